@@ -26,9 +26,10 @@ var (
 
 // artIndex joins leaves, in key order, to slots, in order of creation.
 type artIndex struct {
-	leaves []int // where each leaf's body is
-	slots  []int // where each slot is; 0 if vacant or already taken
-	arrays []int // each array's first slot, then the number of slots
+	leaves  []int  // where each leaf's body is
+	slots   []int  // where each slot is; 0 if vacant or already taken
+	arrays  []int  // each array's first slot, then the number of slots
+	members uint64 // in all slots, though a leaf may not point to each
 }
 
 func resemblesArt64(data []byte) bool {
@@ -89,7 +90,7 @@ func (b *Bitmap) readArtTable(data []byte, at int) int {
 		return b.cutOff(data, at, 4)
 	}
 	index := &b.art
-	index.slots, index.arrays = index.slots[:0], append(index.arrays[:0], 0)
+	index.slots, index.arrays, index.members = index.slots[:0], append(index.arrays[:0], 0), 0
 	arrays := le.Uint32(data[at:])
 	at += 4
 	for range arrays {
@@ -130,13 +131,18 @@ func (b *Bitmap) readArtSlot(data []byte, at int) int {
 		return b.fail(at+2, "cardinality %d is too large for this kind of container", uint64(cardinality))
 	}
 	b.art.slots = append(b.art.slots, at)
+	b.art.members += uint64(cardinality)
 	return b.checkBody(data, at+artSlotBytes, k, int(cardinality))
 }
 
-// gatherArtLeaves frames each leaf's container into buckets, and makes them the view.
+// gatherArtLeaves makes the leaves' containers the view: as buckets, or as
+// loose values if they are few.
 func (b *Bitmap) gatherArtLeaves(data []byte) int {
 	index := &b.art
-	b.gathered.reset(len(data))
+	few, values := index.members <= maxSmallState, b.view.few[:0]
+	if !few {
+		b.gathered.reset(len(data))
+	}
 	previous := int64(-1)
 	for _, leaf := range index.leaves {
 		key := be.Uint64(data[leaf:]) >> 16
@@ -150,11 +156,17 @@ func (b *Bitmap) gatherArtLeaves(data []byte) int {
 			return b.fail(leaf+6, "a leaf points to slot %d of array %d, which is missing, vacant or another leaf's", slot, arrayNumber)
 		}
 		k, cardinality, body := artKinds[data[at+1]], int(le.Uint32(data[at+2:])), data[at+artSlotBytes:]
-		if cardinality > 0 { // xor and flip leave empty containers
-			b.gathered.add(container{key, k, cardinality, body[:bodySize(k, cardinality, body)]})
+		if body = body[:bodySize(k, cardinality, body)]; few {
+			values = appendValues(values, key, k, body)
+		} else if cardinality > 0 { // xor and flip leave empty containers
+			b.gathered.add(container{key, k, cardinality, body})
 		}
 	}
-	b.gathered.finish(&b.view)
+	if few {
+		b.view.setLoose(values)
+	} else {
+		b.gathered.finish(&b.view)
+	}
 	return 0
 }
 

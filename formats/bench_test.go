@@ -40,6 +40,7 @@ func BenchmarkConvert(b *testing.B) {
 				{"doris", as(formats.Doris), formats.Doris, formats.ClickHouse},
 				{"to-portable64", states, formats.ClickHouse, formats.Portable64},
 				{"to-legacy64", states, formats.ClickHouse, formats.Legacy64},
+				{"shuffled-to-legacy64", corpus.Shuffled(states, 1), formats.ClickHouse, formats.Legacy64},
 			} {
 				b.Run(c.name, func(b *testing.B) { benchmarkRows(b, c.rows, c.from, c.to) })
 			}

@@ -23,6 +23,8 @@ type Bitmap struct {
 
 	decodedText [maxTextLayers][]byte
 	joined      []byte
+	widened     [valueBytes * maxSmallState]byte
+	sorted      []uint64
 	art         artIndex
 	gathered    builder // for formats whose containers are not in buckets
 	retyped     view

@@ -63,9 +63,6 @@ func startsHigh(records []byte, l layout) bool {
 
 // readBuckets validates count records at data[start:] and makes them the view.
 func (b *Bitmap) readBuckets(data []byte, start int, count uint64, l layout, signedOrder bool) int {
-	if records := data[start:]; count == 1 && len(records) > keyBytes && b.view.unpack(records[keyBytes:], l.key(records)) {
-		return len(data)
-	}
 	var flip uint32
 	if signedOrder {
 		flip = signBit
@@ -112,47 +109,36 @@ func (b *Bitmap) failBucketOrder(at int, key, previous uint32) int {
 }
 
 func writePortable64(w *Writer, v *view, _ Element) {
-	count, size := v.measureBuckets()
-	w.begin(portableHeaderBytes+size, nil)
-	w.buffer = le.AppendUint64(w.buffer, uint64(count))
-	w.writeBuckets(v, littleBuckets)
+	v.frame(littleBuckets)
+	w.writeBuckets(le.AppendUint64(make([]byte, 0, portableHeaderBytes), uint64(v.buckets)), v, littleBuckets)
 }
 
 func writeLegacy64(w *Writer, v *view, _ Element) {
-	count, size := v.measureBuckets()
-	w.begin(legacyHeaderBytes+size, nil)
-	w.buffer = be.AppendUint32(append(w.buffer, 0), uint32(count))
-	w.writeBuckets(v, bigBuckets)
+	v.frame(bigBuckets)
+	w.writeBuckets(be.AppendUint32(make([]byte, 1, legacyHeaderBytes), uint32(v.buckets)), v, bigBuckets)
 }
 
-// measureBuckets returns how many records and bytes writeBuckets will write.
-func (v *view) measureBuckets() (count, size int) {
-	switch {
-	case v.cardinality == 0:
-		return 0, 0
-	case v.layout == loose:
-		return measureLoose(v.few[:v.cardinality])
-	case v.layout == bare:
-		return 1, keyBytes + len(v.data)
-	default:
-		return v.buckets, len(v.data) - v.emptyBuckets*(keyBytes+emptyRoaring32Bytes)
+// recordBytes returns the size of the records that writeBuckets will write.
+func (v *view) recordBytes() int {
+	if v.layout == bare {
+		return v.buckets * (keyBytes + len(v.data))
 	}
+	return len(v.data) - v.emptyBuckets*(keyBytes+emptyRoaring32Bytes)
 }
 
-// writeBuckets writes the records in unsigned order, without the empty ones.
-func (w *Writer) writeBuckets(v *view, l layout) {
-	switch {
-	case v.layout == loose:
-		w.buffer = appendLooseBuckets(w.buffer, v.few[:v.cardinality], l)
-	case v.layout == l && v.emptyBuckets == 0:
+// writeBuckets writes a prefix and then the records, in unsigned order and
+// without the empty ones. The view must not be loose.
+func (w *Writer) writeBuckets(prefix []byte, v *view, l layout) {
+	w.begin(v.recordBytes(), prefix)
+	if v.layout == l && v.emptyBuckets == 0 {
 		for _, records := range v.records() {
 			w.span(records)
 		}
-	default:
-		for key, roaring32 := range v.eachBucket {
-			w.buffer = l.appendKey(w.buffer, key)
-			w.span(roaring32)
-		}
+		return
+	}
+	for key, roaring32 := range v.eachBucket {
+		w.buffer = l.appendKey(w.buffer, key)
+		w.span(roaring32)
 	}
 }
 

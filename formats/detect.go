@@ -37,11 +37,8 @@ func candidates(data []byte) formatSet {
 	return set
 }
 
-// read reads data, with no wrapper but padding, in the given format or with detection.
-func (b *Bitmap) read(data []byte, format Format) bool {
-	if format != Auto {
-		return b.readAs(data, format, false)
-	}
+// detect reads data, with no wrapper but padding, in the one format that fits.
+func (b *Bitmap) detect(data []byte) bool {
 	set := candidates(data)
 	if set&(set-1) != 0 {
 		return b.readOneOf(data, set)

@@ -70,32 +70,15 @@ func readDoris(b *Bitmap, data []byte) int {
 	}
 }
 
-// appendValues appends count values of 4 or 8 bytes at data[at:], and returns their end.
-func (b *Bitmap) appendValues(values []uint64, data []byte, at int, count uint64, width int) ([]uint64, int) {
-	if count > uint64((len(data)-at)/width) {
-		return nil, b.cutOff(data, at, int(count)*width)
-	}
-	for range count {
-		if width == 4 {
-			values = append(values, uint64(le.Uint32(data[at:])))
-		} else {
-			values = append(values, le.Uint64(data[at:]))
-		}
-		at += width
-	}
-	if repeated, ok := sortDistinct(values); !ok {
-		return nil, b.fail(at-int(count)*width, "values must be unique, but %d is repeated", repeated)
-	}
-	return values, at
-}
-
 // readValues makes a list of values the whole view.
 func (b *Bitmap) readValues(data []byte, at int, count uint64, width int) int {
-	values, end := b.appendValues(b.view.few[:0], data, at, count, width)
-	if len(values) <= maxSmallState {
-		b.view.cardinality = uint64(len(values))
-		return end
+	if count > uint64((len(data)-at)/width) {
+		return b.cutOff(data, at, int(count)*width)
 	}
+	if count <= maxSmallState {
+		return b.readFewValues(data, at, int(count), width)
+	}
+	values, end := b.sortedValues(data, at, int(count), width)
 	b.gathered.reset(0)
 	b.gatherValues(values)
 	b.gathered.finish(&b.view)
@@ -148,7 +131,11 @@ func (b *Bitmap) readCRoaringBuckets(data []byte, at int, count uint64, keySize 
 func (b *Bitmap) readCRoaringBitmap(data []byte, at int, key uint32) int {
 	switch data[at] {
 	case croaringValues:
-		values, end := b.appendValues(b.view.few[:0], data, at+5, uint64(le.Uint32(data[at+1:])), 4)
+		count := uint64(le.Uint32(data[at+1:]))
+		if at += 5; count > uint64((len(data)-at)/4) {
+			return b.cutOff(data, at, 4*int(count))
+		}
+		values, end := b.sortedValues(data, at, int(count), 4)
 		for i := range values {
 			values[i] |= uint64(key) << 32
 		}
@@ -173,14 +160,13 @@ func writeDoris(w *Writer, v *view, _ Element) {
 	case v.cardinality == 0:
 		w.begin(0, append(prefix, dorisEmpty))
 	case v.cardinality == 1 && !wide:
-		w.begin(0, le.AppendUint32(append(prefix, dorisSingle32), uint32(v.values()[0])))
+		w.begin(0, append(append(prefix, dorisSingle32), v.values()[:4]...))
 	case v.cardinality == 1:
-		w.begin(0, le.AppendUint64(append(prefix, dorisSingle64), v.values()[0]))
+		w.begin(0, append(append(prefix, dorisSingle64), v.values()...))
 	case !wide:
 		w.writeBare(v, append(prefix, dorisBitmap32))
 	default:
-		count, size := v.measureBuckets()
-		w.begin(size, binary.AppendUvarint(append(prefix, dorisBitmap64), uint64(count)))
-		w.writeBuckets(v, littleBuckets)
+		v.frame(littleBuckets)
+		w.writeBuckets(binary.AppendUvarint(append(prefix, dorisBitmap64), uint64(v.buckets)), v, littleBuckets)
 	}
 }

@@ -98,7 +98,9 @@ func FuzzDetect(f *testing.F) {
 		valid, proposed := formats.Readings(blob)
 		require.Zero(t, valid&^proposed, "detection skipped a format that fits")
 		require.Zero(t, valid&(valid-1), "two formats fit")
-		checkAccepted(t, blob, formats.Auto)
+		if bitmap := checkAccepted(t, blob, formats.Auto); bitmap != nil && len(blob) > 0 && bitmap.Wrappers()&^formats.ZeroPadding == 0 {
+			require.Equal(t, uint16(1)<<bitmap.Format(), valid, "the short way and the readers disagree")
+		}
 	})
 }
 

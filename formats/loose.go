@@ -1,101 +1,91 @@
 package formats
 
-import "slices"
+import "github.com/chroaring/chroaring/formats/internal/kernel"
 
-// This file goes between a few loose values and array containers. Tables of
-// tiny sets spend their time here, most of it on branches that the CPU
-// mispredicts, so no loop runs over the values of one container.
+// valueBytes is the size of a loose value. They lie as in a 64-bit small state.
+const valueBytes = 8
 
-// unpack makes the view loose if all of data is a valid roaring32 of a few
-// members in arrays. It reports false for anything else, valid or not.
-func (v *view) unpack(data []byte, bucket uint32) bool {
-	if len(data) < singletonBytes || len(data) > 8+10*maxSmallState || le.Uint32(data) != cookieNoRuns {
-		return false
-	}
-	containers := int(le.Uint32(data[4:]))
-	bodies := 8 + 8*containers
-	if bodies >= len(data) || len(data)-bodies > 2*maxSmallState {
-		return false
-	}
-	// Each container leaves its key in the place of its first value.
-	var firsts, count, previous uint64
-	directory, offsets := data[8:][:4*containers], data[8+4*containers:][:4*containers]
-	for i := 0; i+4 <= len(directory); i += 4 {
-		entry := le.Uint32(directory[i : i+4])
-		base := uint64(entry << 16)
-		if base < previous || uint64(le.Uint32(offsets[i:i+4])) != uint64(bodies)+2*count {
-			return false
-		}
-		v.few[count%maxSmallState], firsts = base, firsts|1<<(count%maxSmallState)
-		count, previous = count+uint64(entry>>16)+1, base+1
-	}
-	lows := data[bodies:]
-	if uint64(len(lows)) != 2*count {
-		return false
-	}
-	var base, next uint64
-	for i := uint(0); len(lows) >= 2; i, lows, firsts = i+1, lows[2:], firsts>>1 {
-		base ^= (base ^ v.few[i%maxSmallState]) & -(firsts & 1)
-		value := base | uint64(le.Uint16(lows))
-		if value < next {
-			return false
-		}
-		v.few[i%maxSmallState], next = uint64(bucket)<<32|value, value+1
-	}
-	v.layout, v.cardinality = loose, count
-	return true
+// setLoose takes ascending values as the members.
+func (v *view) setLoose(values []byte) {
+	v.layout, v.data, v.cardinality = loose, values, uint64(len(values))/valueBytes
 }
 
-// measureLoose returns how many bucket records and bytes the values take.
-func measureLoose(values []uint64) (buckets, size int) {
-	previous, containers := ^values[0], 0
-	for _, value := range values {
-		buckets += nonzero((value ^ previous) >> 32)
-		containers += nonzero((value ^ previous) >> 16)
-		previous = value
+// values returns the members of a view that has no more than few can hold.
+func (v *view) values() []byte {
+	if v.layout == loose {
+		return v.data
 	}
-	return buckets, buckets*(keyBytes+emptyRoaring32Bytes) + 8*containers + 2*len(values)
+	return v.listMembers()
 }
 
-// nonzero is 1 or 0 for x below 2^63, with no branch to mispredict.
-func nonzero(x uint64) int { return int(-x >> 63) }
-
-func appendLooseBuckets(dst []byte, values []uint64, l layout) []byte {
-	for len(values) > 0 {
-		key, count := values[0]>>32, 1
-		if values[len(values)-1]>>32 == key {
-			count = len(values)
+func (v *view) listMembers() []byte {
+	values := v.few[:0]
+	for key, roaring32 := range v.eachBucket {
+		if isSingleton(roaring32) {
+			values = le.AppendUint64(values, uint64(key)<<32|uint64(le.Uint16(roaring32[8:]))<<16|uint64(le.Uint16(roaring32[16:])))
+			continue
 		}
-		for count < len(values) && values[count]>>32 == key {
-			count++
-		}
-		dst = appendLooseRoaring32(l.appendKey(dst, uint32(key)), values[:count])
-		values = values[count:]
+		eachContainer(key, roaring32, func(c container) bool {
+			values = appendValues(values, c.key, c.kind, c.body)
+			return true
+		})
 	}
-	return dst
+	return values
 }
 
-// appendLooseRoaring32 appends one or more values that share their top 32 bits.
-func appendLooseRoaring32(dst []byte, values []uint64) []byte {
-	count := 1
-	for i := 1; i < len(values); i++ {
-		count += nonzero((values[i] ^ values[i-1]) >> 16)
+// appendValues takes a container's parts, since copying one costs as much as listing a few members.
+func appendValues(values []byte, key uint64, k kind, body []byte) []byte {
+	if k == array {
+		for ; len(body) >= 2; body = body[2:] {
+			values = le.AppendUint64(values, key<<16|uint64(le.Uint16(body)))
+		}
+		return values
 	}
-	at := 8 + 8*count
-	size := at + 2*len(values)
-	dst = slices.Grow(dst, size)
-	out := dst[len(dst) : len(dst)+size]
-	le.PutUint64(out, uint64(count)<<32|cookieNoRuns)
+	for member := range (container{key: key, kind: k, body: body}).members {
+		values = le.AppendUint64(values, member)
+	}
+	return values
+}
 
-	// Each value rewrites its container's entry, so the last one leaves it right.
-	entry, start, previous := 4, 0, ^values[0]
-	for _, value := range values {
-		opens := -nonzero((value ^ previous) >> 16) // all ones, or none
-		entry, start = entry+4&opens, start+(at-start)&opens
-		le.PutUint32(out[entry:entry+4], uint32(value)>>16|uint32(at-start)<<15)
-		le.PutUint32(out[entry+4*count:entry+4*count+4], uint32(start))
-		le.PutUint16(out[at:at+2], uint16(value))
-		at, previous = at+2, value
+func (v *view) looseContainers(yield func(container) bool) {
+	lows := v.fewArrays[:0]
+	for values := v.data; len(values) > 0; {
+		value := le.Uint64(values)
+		lows, values = le.AppendUint16(lows, uint16(value)), values[valueBytes:]
+		if len(values) > 0 && le.Uint64(values)>>16 == value>>16 {
+			continue
+		}
+		if !yield(container{value >> 16, array, len(lows) / 2, lows}) {
+			return
+		}
+		lows = lows[len(lows):]
 	}
-	return dst[:len(dst)+size]
+}
+
+// keyOf returns the bucket of the first of the values.
+func keyOf(values []byte) uint32 { return le.Uint32(values[4:]) }
+
+func inOneBucket(values []byte) bool {
+	return len(values) >= valueBytes && keyOf(values) == keyOf(values[len(values)-valueBytes:])
+}
+
+// maxPacked returns the most bytes that values take as bucket records.
+func maxPacked(values []byte) int { return len(values) / valueBytes * (keyBytes + singletonBytes) }
+
+// frame turns a loose view into bucket records. It leaves any other as it is.
+func (v *view) frame(l layout) {
+	if v.layout != loose {
+		return
+	}
+	records, buckets := v.fewRecords[:0], 0
+	for values := v.data; len(values) > 0; buckets++ {
+		size := valueBytes
+		for size < len(values) && keyOf(values[size:]) == keyOf(values) {
+			size += valueBytes
+		}
+		records = l.appendKey(records, keyOf(values))
+		records = records[:len(records)+kernel.Pack(records[len(records):cap(records)], values[:size])]
+		values = values[size:]
+	}
+	v.layout, v.data, v.split, v.buckets, v.emptyBuckets = l, records, 0, buckets, 0
 }

@@ -3,6 +3,7 @@ package formats_test
 import (
 	"bytes"
 	"encoding/binary"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -102,6 +103,34 @@ func TestEveryWriterWrapperReaderAndElement(t *testing.T) {
 				requireMembers(t, want, &written)
 				// A second hop starts from narrower members, and may change their sign.
 				requireConverts(t, &written, want, bits, writable[random.IntN(len(writable))], formats.Elements()[random.IntN(8)])
+			}
+		}
+	}
+}
+
+// Sets of up to 32 members have paths of their own, which differ by how the
+// members are spread and ordered.
+func TestFewMembersInEverySpread(t *testing.T) {
+	random := rand.New(rand.NewPCG(2027, 3))
+	var bitmap formats.Bitmap
+	for count := range 35 {
+		for _, varying := range []uint64{0x7f, 0x3001f, 0xffff0001, 0xffffffff, 0x1_0001_000f, 1<<63 | 0x1f, 1<<64 - 1} {
+			base, set := random.Uint64()<<32*random.Uint64N(2), map[uint64]bool{}
+			for len(set) < count {
+				set[base^random.Uint64()&varying] = true
+			}
+			members := slices.Sorted(maps.Keys(set))
+			buckets := corpus.Buckets(members, false)
+			state, err := decode(t, corpus.Portable64(buckets), formats.Auto).Append(nil, formats.ClickHouse, formats.UInt64)
+			require.NoError(t, err)
+			state = corpus.Shuffled([][]byte{state}, uint64(count))[0]
+			for i, blob := range [][]byte{corpus.Portable64(buckets), corpus.Legacy64(buckets), corpus.Art64(members), state, state} {
+				require.NoError(t, bitmap.Decode(blob, []formats.Format{4: formats.ClickHouse}[i]))
+				for _, format := range writable {
+					requireMembers(t, members, &bitmap)
+					requireConverts(t, &bitmap, members, 64, format, formats.UInt64)
+					requireConverts(t, &bitmap, members, 64, format, formats.Elements()[random.IntN(8)])
+				}
 			}
 		}
 	}

@@ -27,10 +27,11 @@ func (b *Bitmap) retype(element Element, width int) (*view, error) {
 	out := &b.retyped
 	out.reset()
 	if v.layout == loose {
-		for i, member := range v.values() {
-			out.few[i] = convert(member)
+		values := out.few[:len(v.data)]
+		for at := 0; at < len(values); at += valueBytes {
+			le.PutUint64(values[at:], convert(le.Uint64(v.data[at:])))
 		}
-		out.cardinality = v.cardinality
+		out.setLoose(values)
 		return out, nil
 	}
 	b.regrouped.reset(len(v.data))

@@ -1,5 +1,7 @@
 package formats
 
+import "github.com/chroaring/chroaring/formats/internal/kernel"
+
 // roaring32, the building block of the other formats, with n containers:
 //
 //	           no run container       some run container
@@ -8,7 +10,7 @@ package formats
 //	offsets    n x u32                the same, but only if n >= 4
 //	bodies     back to back
 const (
-	cookieNoRuns        = 12346
+	cookieNoRuns        = kernel.CookieNoRuns
 	cookieRuns          = 12347
 	maxContainers       = 1 << 16
 	minWithOffsets      = 4
@@ -111,12 +113,13 @@ func readRoaring32(b *Bitmap, data []byte) int {
 
 // readBare makes the roaring32 at data[start:] the whole view.
 func (b *Bitmap) readBare(data []byte, start int) int {
-	if b.view.unpack(data[start:], 0) {
+	if count := kernel.Unpack(data[start:], 0, &b.view.few); count > 0 {
+		b.view.setLoose(b.view.few[:valueBytes*count])
 		return len(data)
 	}
 	end := b.checkRoaring32(data, start)
 	if end != failed {
-		b.view.layout, b.view.data = bare, data[start:end]
+		b.view.layout, b.view.data, b.view.buckets = bare, data[start:end], int(min(b.view.cardinality, 1))
 	}
 	return end
 }
@@ -126,10 +129,8 @@ func writeRoaring32(w *Writer, v *view, _ Element) { w.writeBare(v, nil) }
 // writeBare writes a prefix and then a view with 32-bit members as a roaring32.
 func (w *Writer) writeBare(v *view, prefix []byte) {
 	if v.layout == loose && v.cardinality > 0 {
-		values := v.values()
-		_, size := measureLoose(values)
-		w.begin(size-keyBytes, prefix)
-		w.buffer = appendLooseRoaring32(w.buffer, values)
+		out := w.reserve(len(prefix) + maxPacked(v.data))
+		w.commit(copy(out, prefix) + kernel.Pack(out[len(prefix):], v.data))
 		return
 	}
 	roaring32 := v.onlyBucket()

@@ -2,7 +2,8 @@ package formats
 
 import (
 	"encoding/binary"
-	"slices"
+
+	"github.com/chroaring/chroaring/formats/internal/kernel"
 )
 
 // The state of ClickHouse's groupBitmap (AggregateFunctionGroupBitmapData.h):
@@ -15,7 +16,7 @@ import (
 const (
 	smallState    = 0
 	largeState    = 1
-	maxSmallState = 32
+	maxSmallState = kernel.MaxFew
 )
 
 // StateSize returns the size of the ClickHouse state that starts data, without
@@ -39,8 +40,12 @@ func StateSize(data []byte, element Element) int64 {
 }
 
 func resemblesState(data []byte) bool {
+	if len(data) >= 2 && data[0] == largeState {
+		// A size of one byte is checked here, or every short art64 would be read twice.
+		return data[1] >= 0x80 || len(data) == 2+int(data[1])
+	}
 	// Only the empty small state has a zero after its first byte.
-	return len(data) >= 2 && data[0] <= largeState && (data[1] != 0 || len(data) == 2)
+	return len(data) >= 2 && data[0] == smallState && (data[1] != 0 || len(data) == 2)
 }
 
 // readState takes all of data, since only its length tells the element's width.
@@ -58,32 +63,23 @@ func readState(b *Bitmap, data []byte) int {
 	}
 }
 
+// isWideSmallState reports whether data is laid out as a small state of 64-bit values.
+func isWideSmallState(data []byte) bool {
+	return len(data) >= 2 && data[0] == smallState && data[1] <= maxSmallState && len(data) == 2+valueBytes*int(data[1])
+}
+
 func (b *Bitmap) readSmallState(data []byte) int {
-	count, values := int(data[1]), data[2:]
+	count, size := int(data[1]), len(data)-2
 	if count > maxSmallState {
 		return b.fail(1, "a small state holds at most 32 values, but this declares %d", uint64(count))
 	}
-	v := &b.view
-	switch len(values) {
-	case 8 * count:
-		for i := range v.few[:count] {
-			v.few[i] = le.Uint64(values[8*i : 8*i+8])
+	for width := valueBytes; width > 0; width /= 2 {
+		if size == width*count {
+			b.view.bits = 8 * width
+			return b.readFewValues(data, 2, count, width)
 		}
-	case 4 * count, 2 * count, count:
-		width := len(values) / count
-		v.bits = 8 * width
-		for i := range count {
-			var value [8]byte
-			copy(value[:], values[width*i:][:width])
-			v.few[i] = le.Uint64(value[:])
-		}
-	default:
-		return b.fail(2, "%d values of any width do not make %d bytes", uint64(count), uint64(len(values)))
 	}
-	if repeated, ok := v.setLoose(count); !ok {
-		return b.fail(2, "values must be unique, but %d is repeated", repeated)
-	}
-	return len(data)
+	return b.fail(2, "%d values of any width do not make %d bytes", uint64(count), uint64(size))
 }
 
 func (b *Bitmap) readLargeState(data []byte) int {
@@ -114,40 +110,43 @@ func (b *Bitmap) readLargeState(data []byte) int {
 }
 
 func writeState(w *Writer, v *view, element Element) {
-	if v.cardinality <= maxSmallState {
-		w.writeSmallState(v.values(), element)
+	if v.cardinality > maxSmallState {
+		w.writeLargeState(v, element)
 		return
 	}
+	values := v.values()
+	out := w.reserve(2 + len(values))
+	out[0], out[1] = smallState, byte(v.cardinality)
+	if element == UInt64 {
+		w.commit(2 + copy(out[2:], values))
+	} else {
+		w.commit(2 + putElements(out[2:], values, element))
+	}
+}
+
+// putElements writes values at the element's width and in its order, which has
+// the negative ones first. It returns their size, and needs that of values.
+func putElements(dst, values []byte, element Element) (size int) {
+	negative := len(values)
+	for element.Signed() && negative > 0 && le.Uint64(values[negative-valueBytes:])>>(element.Bits()-1) != 0 {
+		negative -= valueBytes
+	}
+	for _, part := range [2][]byte{values[negative:], values[:negative]} {
+		for ; len(part) >= valueBytes; part = part[valueBytes:] {
+			// The next value overwrites the excess.
+			le.PutUint64(dst[size:size+valueBytes], le.Uint64(part))
+			size += element.Bits() >> 3
+		}
+	}
+	return size
+}
+
+func (w *Writer) writeLargeState(v *view, element Element) {
 	prefix := append(make([]byte, 0, 32), largeState)
 	if element.Bits() < 64 {
 		w.writeBare(v, binary.AppendUvarint(prefix, uint64(len(v.onlyBucket()))))
 		return
 	}
-	count, size := v.measureBuckets()
-	w.begin(size, le.AppendUint64(binary.AppendUvarint(prefix, uint64(portableHeaderBytes+size)), uint64(count)))
-	w.writeBuckets(v, littleBuckets)
-}
-
-func (w *Writer) writeSmallState(values []uint64, element Element) {
-	width := element.Bits() >> 3
-	size := 2 + width*len(values)
-	w.begin(size, nil)
-	// Each value is stored as 8 bytes, and the next overwrites the excess.
-	w.buffer = slices.Grow(w.buffer, size+8)
-	out := w.buffer[len(w.buffer):][:size+8]
-	w.buffer = w.buffer[:len(w.buffer)+size]
-	out[0], out[1] = smallState, byte(len(values))
-
-	at, firstNegative := 2, len(values)
-	for element.Signed() && firstNegative > 0 && values[firstNegative-1]>>(element.Bits()-1) != 0 {
-		firstNegative--
-	}
-	for _, value := range values[firstNegative:] {
-		le.PutUint64(out[at:at+8], value)
-		at += width
-	}
-	for _, value := range values[:firstNegative] {
-		le.PutUint64(out[at:at+8], value)
-		at += width
-	}
+	prefix = binary.AppendUvarint(prefix, uint64(portableHeaderBytes+v.recordBytes()))
+	w.writeBuckets(le.AppendUint64(prefix, uint64(v.buckets)), v, littleBuckets)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 )
 
 // Writer buffers encoded bitmaps on their way to an [io.Writer]. Long stretches
@@ -62,6 +63,32 @@ func (w *Writer) begin(size int, prefix []byte) {
 	}
 }
 
+// reserve opens a short bitmap of at most size bytes, which commit then closes.
+func (w *Writer) reserve(size int) []byte {
+	if cap(w.buffer)-len(w.buffer) < size {
+		w.makeRoom(size)
+	}
+	return w.buffer[len(w.buffer):cap(w.buffer)]
+}
+
+func (w *Writer) makeRoom(size int) {
+	if w.sink != nil {
+		_ = w.Flush()
+	}
+	w.buffer = slices.Grow(w.buffer, size)
+}
+
+func (w *Writer) commit(size int) {
+	w.buffer = w.buffer[:len(w.buffer)+size]
+	if w.LengthPrefix {
+		w.insertLength(size)
+	}
+}
+
+func (w *Writer) insertLength(size int) {
+	w.buffer = slices.Insert(w.buffer, len(w.buffer)-size, binary.AppendUvarint(make([]byte, 0, 2), uint64(size))...)
+}
+
 func (w *Writer) span(p []byte) {
 	if w.sink != nil && (len(p) >= directSpanBytes || len(w.buffer) >= flushBytes) {
 		_ = w.Flush()
@@ -90,14 +117,17 @@ func (b *Bitmap) Encode(w *Writer, format Format, element Element) error {
 			return err
 		}
 	}
-	codecs[format].write(w, v, element)
+	if (format == Portable64 || format == Legacy64) && v.layout == loose && inOneBucket(v.data) {
+		w.writeFew(v.data, format)
+	} else {
+		codecs[format].write(w, v, element)
+	}
 	return w.err
 }
 
 // Append is [Bitmap.Encode] onto the end of dst, which must not overlap the blob.
-func (b *Bitmap) Append(dst []byte, format Format, element Element) ([]byte, error) {
-	w := &b.appender
-	w.buffer = dst
-	err := b.Encode(w, format, element)
-	return w.buffer, err
+func (b *Bitmap) Append(dst []byte, format Format, element Element) (_ []byte, err error) {
+	b.appender.buffer = dst
+	err = b.Encode(&b.appender, format, element)
+	return b.appender.buffer, err
 }

@@ -108,3 +108,17 @@ func Map(blobs [][]byte, change func([]byte) []byte) [][]byte {
 	}
 	return Pack(changed)
 }
+
+// Shuffled returns UInt64 states with each small one's members in random order,
+// as ClickHouse leaves them when it builds a state from rows.
+func Shuffled(states [][]byte, seed uint64) [][]byte {
+	random := rand.New(rand.NewPCG(seed, 1))
+	return Map(states, func(state []byte) []byte {
+		if state[0] != 0 {
+			return state
+		}
+		members := slices.Collect(slices.Chunk(state[2:], 8))
+		random.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+		return slices.Concat(state[:2], slices.Concat(members...))
+	})
+}

@@ -1,10 +1,9 @@
-// Package kernel holds the three loops that touch every byte of a bitmap.
-// Each has a vector version and a plain Go twin; the purego build tag selects
-// the twins. All input is little-endian and need not be aligned.
+// Package kernel holds the loops that touch every byte of a bitmap. Each has a
+// vector version and a plain Go twin; the purego build tag selects the twins.
+// All input is little-endian and need not be aligned.
 package kernel
 
 import (
-	"encoding/binary"
 	"math/bits"
 )
 
@@ -15,7 +14,7 @@ const BitsetBytes = 8192
 func descentsGo(values []byte) int {
 	descents := 0
 	for len(values) >= 4 {
-		descents += Descent(binary.LittleEndian.Uint32(values))
+		descents += Descent(le.Uint32(values))
 		values = values[2:]
 	}
 	return descents
@@ -29,10 +28,10 @@ func Descent(pair uint32) int {
 func popcountGo(bitset *[BitsetBytes]byte) int {
 	var a, b, c, d int
 	for words := bitset[:]; len(words) >= 32; words = words[32:] {
-		a += bits.OnesCount64(binary.LittleEndian.Uint64(words))
-		b += bits.OnesCount64(binary.LittleEndian.Uint64(words[8:]))
-		c += bits.OnesCount64(binary.LittleEndian.Uint64(words[16:]))
-		d += bits.OnesCount64(binary.LittleEndian.Uint64(words[24:]))
+		a += bits.OnesCount64(le.Uint64(words))
+		b += bits.OnesCount64(le.Uint64(words[8:]))
+		c += bits.OnesCount64(le.Uint64(words[16:]))
+		d += bits.OnesCount64(le.Uint64(words[24:]))
 	}
 	return a + b + c + d
 }
@@ -42,7 +41,7 @@ func popcountGo(bitset *[BitsetBytes]byte) int {
 func runsGo(runs []byte) int {
 	covered, last := 0, -2
 	for ; len(runs) >= 4; runs = runs[4:] {
-		run := binary.LittleEndian.Uint32(runs)
+		run := le.Uint32(runs)
 		first, extra := int(run&0xffff), int(run>>16)
 		if first <= last+1 {
 			return -1

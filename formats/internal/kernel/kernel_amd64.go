@@ -6,8 +6,8 @@ import "golang.org/x/sys/cpu"
 
 // Variables, so that tests can take the path of an older CPU.
 var (
-	hasAVX2           = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT
-	hasVectorPopcount = cpu.X86.HasAVX512F && cpu.X86.HasAVX512VPOPCNTDQ
+	hasAVX2   = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT
+	hasAVX512 = hasAVX2 && cpu.X86.HasBMI2 && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VPOPCNTDQ
 )
 
 const vectorBytes = 32
@@ -22,7 +22,7 @@ func Descents(values []byte) int {
 
 // Popcount counts the set bits.
 func Popcount(bitset *[BitsetBytes]byte) int {
-	if !hasVectorPopcount {
+	if !hasAVX512 {
 		return popcountGo(bitset)
 	}
 	return popcountAVX512(bitset)

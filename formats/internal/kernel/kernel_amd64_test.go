@@ -5,8 +5,10 @@ package kernel
 import "testing"
 
 func TestWithoutVectorInstructions(t *testing.T) {
-	avx2, popcount := hasAVX2, hasVectorPopcount
-	t.Cleanup(func() { hasAVX2, hasVectorPopcount = avx2, popcount })
-	hasAVX2, hasVectorPopcount = false, false
+	avx2, avx512 := hasAVX2, hasAVX512
+	t.Cleanup(func() { hasAVX2, hasAVX512 = avx2, avx512 })
+	hasAVX2, hasAVX512 = false, false
 	TestKnownAnswers(t)
+	TestFewAgainstTheLibrary(t)
+	TestSortFindsEveryRepeat(t)
 }
