@@ -1,7 +1,5 @@
 package formats
 
-import "math/bits"
-
 // Java's Roaring64NavigableMap cuts members into buckets by their top 32 bits:
 //
 //	portable64  u64 count;                      (u32 key, roaring32) for each
@@ -116,35 +114,4 @@ func writePortable64(w *Writer, v *view, _ Element) {
 func writeLegacy64(w *Writer, v *view, _ Element) {
 	v.frame(bigBuckets)
 	w.writeBuckets(be.AppendUint32(make([]byte, 1, legacyHeaderBytes), uint32(v.buckets)), v, bigBuckets)
-}
-
-// recordBytes returns the size of the records that writeBuckets will write.
-func (v *view) recordBytes() int {
-	if v.layout == bare {
-		return v.buckets * (keyBytes + len(v.data))
-	}
-	return len(v.data) - v.emptyBuckets*(keyBytes+emptyRoaring32Bytes)
-}
-
-// writeBuckets writes a prefix and then the records, in unsigned order and
-// without the empty ones. The view must not be loose.
-func (w *Writer) writeBuckets(prefix []byte, v *view, l layout) {
-	w.begin(v.recordBytes(), prefix)
-	if v.layout == l && v.emptyBuckets == 0 {
-		for _, records := range v.records() {
-			w.span(records)
-		}
-		return
-	}
-	for key, roaring32 := range v.eachBucket {
-		w.buffer = l.appendKey(w.buffer, key)
-		w.span(roaring32)
-	}
-}
-
-func (l layout) appendKey(dst []byte, key uint32) []byte {
-	if l == bigBuckets {
-		key = bits.ReverseBytes32(key)
-	}
-	return le.AppendUint32(dst, key)
 }

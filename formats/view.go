@@ -1,7 +1,5 @@
 package formats
 
-import "math/bits"
-
 // layout says how a view holds its members.
 type layout uint8
 
@@ -40,6 +38,14 @@ func (v *view) reset() {
 // records returns the bucket records as two spans in unsigned order.
 func (v *view) records() [2][]byte { return [2][]byte{v.data[v.split:], v.data[:v.split]} }
 
+// recordSize returns the size of the first of the view's records.
+func (v *view) recordSize(records []byte) int {
+	if v.buckets+v.emptyBuckets == 1 {
+		return len(records)
+	}
+	return keyBytes + roaring32Size(records[keyBytes:])
+}
+
 // eachBucket yields the buckets that have members, in unsigned order. It
 // yields nothing for loose values.
 func (v *view) eachBucket(yield func(key uint32, roaring32 []byte) bool) {
@@ -52,15 +58,8 @@ func (v *view) eachBucket(yield func(key uint32, roaring32 []byte) bool) {
 	}
 	for _, records := range v.records() {
 		for len(records) > 0 {
-			key := le.Uint32(records)
-			if v.layout == bigBuckets {
-				key = bits.ReverseBytes32(key)
-			}
-			end := len(records)
-			if v.buckets+v.emptyBuckets > 1 {
-				end = keyBytes + roaring32Size(records[keyBytes:])
-			}
-			if end > keyBytes+emptyRoaring32Bytes && !yield(key, records[keyBytes:end]) {
+			end := v.recordSize(records)
+			if end > keyBytes+emptyRoaring32Bytes && !yield(v.layout.key(records), records[keyBytes:end]) {
 				return
 			}
 			records = records[end:]

@@ -20,10 +20,11 @@ type Writer struct {
 	err    error
 }
 
-// Our choices: a span this long costs more to copy than a system call does.
+// Our choices.
 const (
 	flushBytes      = 128 << 10
-	directSpanBytes = 32 << 10
+	directSpanBytes = 32 << 10 // this costs more to copy than a system call does
+	cachedBytes     = 8 << 20  // twice this fits a server's last cache
 )
 
 // NewWriter returns a Writer to sink.
@@ -63,7 +64,7 @@ func (w *Writer) begin(size int, prefix []byte) {
 	}
 }
 
-// reserve opens a short bitmap of at most size bytes, which commit then closes.
+// reserve returns the buffer's spare room, which is at least size bytes.
 func (w *Writer) reserve(size int) []byte {
 	if cap(w.buffer)-len(w.buffer) < size {
 		w.makeRoom(size)
@@ -78,6 +79,7 @@ func (w *Writer) makeRoom(size int) {
 	w.buffer = slices.Grow(w.buffer, size)
 }
 
+// commit takes the first size bytes of that room as a whole bitmap.
 func (w *Writer) commit(size int) {
 	w.buffer = w.buffer[:len(w.buffer)+size]
 	if w.LengthPrefix {
@@ -90,14 +92,34 @@ func (w *Writer) insertLength(size int) {
 }
 
 func (w *Writer) span(p []byte) {
-	if w.sink != nil && (len(p) >= directSpanBytes || len(w.buffer) >= flushBytes) {
+	if len(p) >= directSpanBytes {
+		w.longSpan(p)
+		return
+	}
+	if len(w.buffer) >= flushBytes && w.sink != nil {
 		_ = w.Flush()
-		if len(p) >= directSpanBytes {
-			w.send(p)
-			return
-		}
 	}
 	w.buffer = append(w.buffer, p...)
+}
+
+func (w *Writer) longSpan(p []byte) {
+	if w.sink != nil {
+		_ = w.Flush()
+		w.send(p)
+		return
+	}
+	if len(p) > cachedBytes {
+		w.buffer = append(w.buffer, p...)
+		return
+	}
+	// Validation has just read p, so its end is nearest in the CPU's cache. Short
+	// copies also leave the result there; Go sends one of 1 MiB straight to memory.
+	out := w.reserve(len(p))
+	for end := len(p); end > 0; end -= directSpanBytes {
+		start := max(end-directSpanBytes, 0)
+		copy(out[start:end], p[start:end])
+	}
+	w.buffer = w.buffer[:len(w.buffer)+len(p)]
 }
 
 // Encode writes the bitmap to w in canonical form: buckets in unsigned order
