@@ -4,13 +4,15 @@
 
   Before ClickHouse 24.8, change the type of bitmapToRoaring's first argument
   from Dynamic to Nullable(String).
+
+  If you pipe a command's output through another program, remove its lend-pages flag.
 -->
 <functions>
     <function>
         <name>bitmapFromRoaring</name>
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <return_type>AggregateFunction(groupBitmap, UInt64)</return_type>
-        <command>chroaring udf bitmapFromRoaring --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaring --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -26,7 +28,7 @@
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <argument><name>format</name><type>String</type></argument>
         <return_type>AggregateFunction(groupBitmap, UInt64)</return_type>
-        <command>chroaring udf bitmapFromRoaringFormat --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringFormat --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -41,7 +43,7 @@
         <name>bitmapFromRoaringUInt64</name>
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <return_type>AggregateFunction(groupBitmap, UInt64)</return_type>
-        <command>chroaring udf bitmapFromRoaringUInt64 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringUInt64 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -57,7 +59,7 @@
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <argument><name>format</name><type>String</type></argument>
         <return_type>AggregateFunction(groupBitmap, UInt64)</return_type>
-        <command>chroaring udf bitmapFromRoaringFormatUInt64 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringFormatUInt64 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -72,7 +74,7 @@
         <name>bitmapFromRoaringUInt32</name>
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <return_type>AggregateFunction(groupBitmap, UInt32)</return_type>
-        <command>chroaring udf bitmapFromRoaringUInt32 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringUInt32 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -88,7 +90,7 @@
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <argument><name>format</name><type>String</type></argument>
         <return_type>AggregateFunction(groupBitmap, UInt32)</return_type>
-        <command>chroaring udf bitmapFromRoaringFormatUInt32 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringFormatUInt32 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -103,7 +105,7 @@
         <name>bitmapFromRoaringUInt16</name>
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <return_type>AggregateFunction(groupBitmap, UInt16)</return_type>
-        <command>chroaring udf bitmapFromRoaringUInt16 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringUInt16 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -119,7 +121,7 @@
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <argument><name>format</name><type>String</type></argument>
         <return_type>AggregateFunction(groupBitmap, UInt16)</return_type>
-        <command>chroaring udf bitmapFromRoaringFormatUInt16 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringFormatUInt16 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -134,7 +136,7 @@
         <name>bitmapFromRoaringUInt8</name>
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <return_type>AggregateFunction(groupBitmap, UInt8)</return_type>
-        <command>chroaring udf bitmapFromRoaringUInt8 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringUInt8 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -150,7 +152,7 @@
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <argument><name>format</name><type>String</type></argument>
         <return_type>AggregateFunction(groupBitmap, UInt8)</return_type>
-        <command>chroaring udf bitmapFromRoaringFormatUInt8 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringFormatUInt8 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -165,7 +167,7 @@
         <name>bitmapFromRoaringInt64</name>
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <return_type>AggregateFunction(groupBitmap, Int64)</return_type>
-        <command>chroaring udf bitmapFromRoaringInt64 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringInt64 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -181,7 +183,7 @@
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <argument><name>format</name><type>String</type></argument>
         <return_type>AggregateFunction(groupBitmap, Int64)</return_type>
-        <command>chroaring udf bitmapFromRoaringFormatInt64 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringFormatInt64 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -196,7 +198,7 @@
         <name>bitmapFromRoaringInt32</name>
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <return_type>AggregateFunction(groupBitmap, Int32)</return_type>
-        <command>chroaring udf bitmapFromRoaringInt32 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringInt32 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -212,7 +214,7 @@
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <argument><name>format</name><type>String</type></argument>
         <return_type>AggregateFunction(groupBitmap, Int32)</return_type>
-        <command>chroaring udf bitmapFromRoaringFormatInt32 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringFormatInt32 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -227,7 +229,7 @@
         <name>bitmapFromRoaringInt16</name>
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <return_type>AggregateFunction(groupBitmap, Int16)</return_type>
-        <command>chroaring udf bitmapFromRoaringInt16 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringInt16 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -243,7 +245,7 @@
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <argument><name>format</name><type>String</type></argument>
         <return_type>AggregateFunction(groupBitmap, Int16)</return_type>
-        <command>chroaring udf bitmapFromRoaringFormatInt16 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringFormatInt16 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -258,7 +260,7 @@
         <name>bitmapFromRoaringInt8</name>
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <return_type>AggregateFunction(groupBitmap, Int8)</return_type>
-        <command>chroaring udf bitmapFromRoaringInt8 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringInt8 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -274,7 +276,7 @@
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <argument><name>format</name><type>String</type></argument>
         <return_type>AggregateFunction(groupBitmap, Int8)</return_type>
-        <command>chroaring udf bitmapFromRoaringFormatInt8 --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapFromRoaringFormatInt8 --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -290,7 +292,7 @@
         <argument><name>bitmap</name><type>Dynamic</type></argument>
         <argument><name>format</name><type>String</type></argument>
         <return_type>String</return_type>
-        <command>chroaring udf bitmapToRoaring --max-blob-size=4294967296</command>
+        <command>chroaring udf bitmapToRoaring --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -305,7 +307,7 @@
         <name>roaringInspect</name>
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <return_type>Tuple(format String, cardinality UInt64, min UInt64, max UInt64, error String)</return_type>
-        <command>chroaring udf roaringInspect --max-blob-size=4294967296</command>
+        <command>chroaring udf roaringInspect --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -321,7 +323,7 @@
         <argument><name>blob</name><type>Nullable(String)</type></argument>
         <argument><name>format</name><type>String</type></argument>
         <return_type>Tuple(format String, cardinality UInt64, min UInt64, max UInt64, error String)</return_type>
-        <command>chroaring udf roaringInspectFormat --max-blob-size=4294967296</command>
+        <command>chroaring udf roaringInspectFormat --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -338,7 +340,7 @@
         <argument><name>format</name><type>String</type></argument>
         <argument><name>type</name><type>String</type></argument>
         <return_type>Tuple(cardinality UInt64, digest UInt64, error String)</return_type>
-        <command>chroaring udf roaringDigest --max-blob-size=4294967296</command>
+        <command>chroaring udf roaringDigest --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>
@@ -353,7 +355,7 @@
         <name>chroaringVersion</name>
         <argument><name>ignored</name><type>String</type></argument>
         <return_type>String</return_type>
-        <command>chroaring udf chroaringVersion --max-blob-size=4294967296</command>
+        <command>chroaring udf chroaringVersion --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>

@@ -19,6 +19,8 @@ const opening = `<!--
 
   Before ClickHouse 24.8, change the type of bitmapToRoaring's first argument
   from Dynamic to Nullable(String).
+
+  If you pipe a command's output through another program, remove its lend-pages flag.
 -->
 <functions>
 `
@@ -26,7 +28,7 @@ const opening = `<!--
 const function = `    <function>
         <name>%[1]s</name>
 %[2]s        <return_type>%[3]s</return_type>
-        <command>chroaring udf %[1]s --max-blob-size=%[4]d</command>
+        <command>chroaring udf %[1]s --max-blob-size=%[4]d --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>

@@ -25,9 +25,6 @@ type column struct {
 type tooLargeError struct{ size, limit uint64 }
 
 func (e tooLargeError) Error() string {
-	if e.limit == maxText {
-		return fmt.Sprintf("a name of %d bytes is too long; are the arguments in the right order?", e.size)
-	}
 	return fmt.Sprintf("a value of %d bytes is over the limit of %d; raise it with chroaring install --max-blob-size", e.size, e.limit)
 }
 

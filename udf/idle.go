@@ -67,7 +67,9 @@ func (i *idleWatch) release() {
 	if !i.resting {
 		return
 	}
-	shrink(i.buffer)
+	// The worker may be reading the next chunk into the window just now.
+	dropPages(i.buffer[min(len(i.buffer), 2*windowBytes):])
+	dropPages(i.worker.lender.ring)
 	i.worker.bitmap = new(formats.Bitmap)
 	debug.FreeOSMemory()
 	i.setPipes(false)

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"golang.org/x/sys/unix"
 )
 
 // Our choices.
@@ -50,7 +48,7 @@ func (in *input) fill(n int) error {
 			return fmt.Errorf("no memory for a value of %d bytes: %w", n, err)
 		}
 		copy(grown, kept)
-		in.close()
+		unmapMemory(in.buffer)
 		in.buffer = grown
 	} else if in.row > 0 {
 		copy(in.buffer, kept)
@@ -117,19 +115,4 @@ func (in *input) discard(size uint64) error {
 		in.at, size = in.at+int(step), size-step
 	}
 	return nil
-}
-
-// shrink returns the pages beyond the window to the system. Another goroutine
-// may call it while this one waits for a chunk, which is read into the window.
-func shrink(buffer []byte) {
-	const kept = 2 * windowBytes
-	if len(buffer) > kept {
-		_ = unix.Madvise(buffer[kept:], unix.MADV_DONTNEED) // only memory is lost if it fails
-	}
-}
-
-func (in *input) close() {
-	if in.buffer != nil {
-		_ = unix.Munmap(in.buffer) // it fails only for an address that is not ours
-	}
 }

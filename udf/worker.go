@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/chroaring/chroaring/formats"
@@ -18,6 +19,10 @@ const DefaultMaxBlobSize = 4 << 30
 type Options struct {
 	MaxBlobSize uint64 // defaults to DefaultMaxBlobSize
 	Version     string // what chroaringVersion returns
+
+	// LendPages speeds up output to a pipe whose reader copies from it, as
+	// ClickHouse does. One that passes the pages on with splice gets wrong bytes.
+	LendPages bool
 }
 
 // worker speaks ClickHouse's side of an executable_pool function with
@@ -30,6 +35,7 @@ type worker struct {
 	version  string
 	in       input
 	out      *formats.Writer
+	lender   lender // behind out, with LendPages
 	header   []byte
 	columns  []column
 
@@ -48,7 +54,7 @@ func Serve(name string, in io.Reader, out io.Writer, options Options) error {
 		return fmt.Errorf("chroaring %s has no function %q; run chroaring install again", options.Version, name)
 	}
 	w := newWorker(functions[index], in, out, options)
-	defer w.in.close()
+	defer w.close()
 	idle := newIdleWatch(w, in, out)
 	defer idle.stop()
 	for {
@@ -59,7 +65,7 @@ func Serve(name string, in io.Reader, out io.Writer, options Options) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		idle.wake()
-		if err := cmp.Or(w.serveChunk(), w.out.Flush()); err != nil {
+		if err := cmp.Or(w.serveChunk(), w.flush()); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		idle.rest()
@@ -67,7 +73,11 @@ func Serve(name string, in io.Reader, out io.Writer, options Options) error {
 }
 
 func newWorker(function Function, in io.Reader, out io.Writer, options Options) *worker {
-	w := &worker{function: function, version: options.Version, in: input{source: in}, out: formats.NewWriter(out), bitmap: new(formats.Bitmap)}
+	w := &worker{function: function, version: options.Version, in: input{source: in}, bitmap: new(formats.Bitmap)}
+	if pipe, ok := out.(*os.File); ok && options.LendPages {
+		w.lender.pipe, out = pipe, &w.lender
+	}
+	w.out = formats.NewWriter(out)
 	w.header = appendString(appendString([]byte{1}, "result"), function.Returns)
 	for range function.Arguments {
 		w.columns = append(w.columns, column{limit: maxText, admit: admitText})
@@ -81,6 +91,13 @@ func newWorker(function Function, in io.Reader, out io.Writer, options Options) 
 		}
 	}
 	return w
+}
+
+func (w *worker) flush() error { return cmp.Or(w.out.Flush(), w.lender.Flush()) }
+
+func (w *worker) close() {
+	unmapMemory(w.in.buffer)
+	unmapMemory(w.lender.ring)
 }
 
 func (w *worker) serveChunk() error {
@@ -150,8 +167,9 @@ func (w *worker) serveRow() error {
 	var refusal error
 	for i := range w.columns {
 		if err := w.columns[i].read(in); err != nil {
-			tooLarge, ok := errors.AsType[tooLargeError](err)
-			if ok && i == 0 && w.function.job.reportsErrors() {
+			if tooLarge, ok := errors.AsType[tooLargeError](err); ok && i > 0 {
+				err = fmt.Errorf("a name of %d bytes is too long; are the arguments in the right order?", tooLarge.size)
+			} else if ok && w.function.job.reportsErrors() {
 				refusal, err = err, in.discard(tooLarge.size)
 			}
 			if err != nil {

@@ -101,6 +101,12 @@ func TestSizeLimit(t *testing.T) {
 	_, err = serve("bitmapFromRoaring", chunk(justString, blobOfSeven), Options{MaxBlobSize: 27})
 	require.NoError(t, err)
 
+	long := text(strings.Repeat("x", maxText+1))
+	_, err = serve("bitmapFromRoaring", chunk(justString, long), Options{MaxBlobSize: maxText})
+	require.ErrorContains(t, err, "raise it with")
+	_, err = serve("bitmapFromRoaringFormat", chunk([]string{"String", "String"}, slices.Concat(text("auto"), long)), Options{})
+	require.ErrorContains(t, err, "are the arguments in the right order?")
+
 	got, err := serve("roaringInspectFormat", chunk([]string{"String", "String"},
 		append(text(strings.Repeat("x", 1<<20)), text("auto")...), append(slices.Clone(blobOfSeven), text("auto")...)), Options{MaxBlobSize: 27})
 	require.NoError(t, err)

@@ -80,5 +80,6 @@ func udfCommand() *cobra.Command {
 		Run:   func(_ *cobra.Command, args []string) { os.Exit(udf.Main(args[0], options)) },
 	}
 	sizeFlag(command, &options.MaxBlobSize, "refuse larger blobs")
+	command.Flags().BoolVar(&options.LendPages, "lend-pages", false, "write faster; only if ClickHouse reads stdout with no program in between")
 	return command
 }
