@@ -14,7 +14,7 @@ import (
 // Every other column is in the key, since merging would keep only one value of
 // any that is not. Columns stay Nullable, or the members of NULL and of the
 // empty string would merge.
-func (s *session) design(ctx context.Context, target tableName, from endpoint, src *source, bitmapNames []string, element formats.Element) (*table, []column, error) {
+func design(target tableName, src *source, bitmapNames []string, element formats.Element) (*table, []column, error) {
 	var columns []column
 	for _, c := range src.columns {
 		columns = append(columns, column{name: c.name, typ: c.typ})
@@ -25,7 +25,7 @@ func (s *session) design(ctx context.Context, target tableName, from endpoint, s
 	for _, wanted := range bitmapNames {
 		c, found := findColumn(columns, wanted)
 		if !found {
-			return nil, nil, fmt.Errorf("the source has no column %s; it has %s", name(wanted), nameAll(each(columns, columnName)))
+			return nil, nil, noColumn("the source", wanted, columns)
 		}
 		columns[slices.Index(columns, c)].typ = fmt.Sprintf("AggregateFunction(groupBitmap, %v)", element)
 	}
@@ -34,12 +34,8 @@ func (s *session) design(ctx context.Context, target tableName, from endpoint, s
 		tableName: target, stored: target, engine: "AggregatingMergeTree",
 		partition: nameAll(each(src.folders, columnName)), order: nameAll(each(keys, columnName)),
 	}
-	if from.call == nil {
-		original, err := s.sourceTable(ctx, from.table)
-		if err != nil {
-			return nil, nil, err
-		}
-		t.partition = original.partition
+	if src.table != nil {
+		t.partition = src.table.partition
 	}
 	t.clauses = t.keyClauses()
 	return t, columns, nil

@@ -152,7 +152,7 @@ func (im *importer) prepare(ctx context.Context, client *clickhouse.Client, out,
 		return "", err
 	}
 	if !im.exists {
-		if im.target, columns, err = im.design(ctx, to, from, im.source, im.options.Bitmaps, im.options.Element); err != nil {
+		if im.target, columns, err = design(to, im.source, im.options.Bitmaps, im.options.Element); err != nil {
 			return "", err
 		}
 		definition = "(" + structureOf(columns) + ")\nENGINE = " + im.target.engine + im.target.clauses

@@ -33,7 +33,7 @@ func (m *mapping) pairColumns(columns []column, bitmapNames []string) error {
 	for _, wanted := range bitmapNames {
 		c, found := findColumn(columns, wanted)
 		if !found {
-			return fmt.Errorf("%s has no column %s; it has %s", m.target, name(wanted), nameAll(each(columns, columnName)))
+			return noColumn(m.target.String(), wanted, columns)
 		}
 		isBitmap[c.name] = true
 	}
@@ -48,7 +48,7 @@ func (m *mapping) pairColumns(columns []column, bitmapNames []string) error {
 			}
 			m.defaulted = append(m.defaulted, to)
 		case !found:
-			return fmt.Errorf("the source has no column %s; it has %s", name(to.name), nameAll(each(available, columnName)))
+			return noColumn("the source", to.name, available)
 		case !isBitmap[to.name] && anyBitmapType.MatchString(to.typ):
 			return fmt.Errorf("%s holds bitmaps; name it with --bitmap", name(to.name))
 		case !isBitmap[to.name]:
@@ -62,6 +62,10 @@ func (m *mapping) pairColumns(columns []column, bitmapNames []string) error {
 		}
 	}
 	return nil
+}
+
+func noColumn(owner, wanted string, columns []column) error {
+	return fmt.Errorf("%s has no column %s; it has %s", owner, name(wanted), nameAll(each(columns, columnName)))
 }
 
 // notes say what does not map one to one.

@@ -17,6 +17,7 @@ type source struct {
 	folders []column                      // the same, for name=value folders
 	guard   string                        // a condition that throws on a malformed row
 
+	table *table   // nil unless from is one
 	set   *fileSet // nil unless from reads files that we have listed
 	files []dataFile
 	notes []string
@@ -61,11 +62,13 @@ var readsFiles = regexp.MustCompile(`^(file|s3|gcs|oss|cosn|hdfs|url|azureBlobSt
 func (s *session) openAsItIs(ctx context.Context, from endpoint) (*source, error) {
 	sql := from.sql()
 	columns, err := s.describe(ctx, sql)
+	src := &source{columns: each(columns, readByName)}
 	if from.call == nil {
 		t, err := s.sourceTable(ctx, from.table)
 		if err != nil {
 			return nil, err
 		}
+		src.table = t
 		// Rows that are replaced or cancelled, but not yet merged away, are no longer data.
 		if t.mergesRows() && !t.unitesBitmaps() {
 			sql += " FINAL"
@@ -79,7 +82,8 @@ func (s *session) openAsItIs(ctx context.Context, from endpoint) (*source, error
 			return nil, fmt.Errorf("%q is in a partition folder, whose value would be lost; give file, s3 or hdfs its path as a string, or pick the columns with view(SELECT ...)", paths[0])
 		}
 	}
-	return &source{from: func([]dataFile) string { return sql }, columns: each(columns, readByName)}, err
+	src.from = func([]dataFile) string { return sql }
+	return src, err
 }
 
 // listTable returns a Hive table's data files.
