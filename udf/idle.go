@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/chroaring/chroaring/formats"
+	"github.com/chroaring/chroaring/internal/pages"
 )
 
 // Our choices, but for Linux's default pipe size.
@@ -68,8 +69,8 @@ func (i *idleWatch) release() {
 		return
 	}
 	// The worker may be reading the next chunk into the window just now.
-	dropPages(i.buffer[min(len(i.buffer), 2*windowBytes):])
-	dropPages(i.worker.lender.ring)
+	pages.Drop(i.buffer[min(len(i.buffer), 2*windowBytes):])
+	pages.Drop(i.worker.lender.ring)
 	i.worker.bitmap = new(formats.Bitmap)
 	debug.FreeOSMemory()
 	i.setPipes(false)

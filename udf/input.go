@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/chroaring/chroaring/internal/pages"
 )
 
 // Our choices.
@@ -16,9 +18,7 @@ const (
 var errCutOff = errors.New("the input ended inside a chunk")
 
 // input holds the row being read in one piece, so that a blob is never copied.
-//
-// Its buffer is mapped outside the Go heap. A page costs memory only once bytes
-// arrive in it, and can go back to the system without waiting for a collection.
+// Its buffer is mapped, so a page costs memory only once bytes arrive in it.
 type input struct {
 	source io.Reader
 	buffer []byte
@@ -43,12 +43,12 @@ func (in *input) need(n int) error {
 func (in *input) fill(n int) error {
 	kept, wanted := in.buffer[in.row:in.end], in.at-in.row+n
 	if in.buffer == nil || n > maxText && wanted+slackBytes > len(in.buffer) {
-		grown, err := mapMemory(max(wanted+wanted/4, windowBytes) + slackBytes)
+		grown, err := pages.Map(max(wanted+wanted/4, windowBytes) + slackBytes)
 		if err != nil {
 			return fmt.Errorf("no memory for a value of %d bytes: %w", n, err)
 		}
 		copy(grown, kept)
-		unmapMemory(in.buffer)
+		pages.Unmap(in.buffer)
 		in.buffer = grown
 	} else if in.row > 0 {
 		copy(in.buffer, kept)

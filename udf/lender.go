@@ -1,6 +1,10 @@
 package udf
 
-import "os"
+import (
+	"os"
+
+	"github.com/chroaring/chroaring/internal/pages"
+)
 
 // Our choices.
 const (
@@ -27,7 +31,7 @@ type lender struct {
 
 func (l *lender) Write(p []byte) (written int, err error) {
 	if l.ring == nil {
-		l.ring, err = mapMemory(ringBytes)
+		l.ring, err = pages.Map(ringBytes)
 	}
 	for written < len(p) && err == nil {
 		size := min(len(p)-written, loanBytes-l.end%loanBytes)

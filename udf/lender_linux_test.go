@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
+
+	"github.com/chroaring/chroaring/internal/pages"
 )
 
 func noise(size int) []byte {
@@ -31,12 +33,12 @@ func blockingPipe(t *testing.T, size int) (reader, writer *os.File) {
 
 // lendAll writes in pieces of every scale, with flushes and idle spells between them.
 func lendAll(l *lender, data []byte) error {
-	defer func() { unmapMemory(l.ring) }()
+	defer func() { pages.Unmap(l.ring) }()
 	for random := rand.New(rand.NewPCG(1, 2)); len(data) > 0; {
 		written, err := l.Write(data[:min(len(data), random.IntN(1<<random.IntN(23)))])
 		if pause := random.IntN(40); err == nil && pause < 8 {
 			if err = l.Flush(); pause == 0 {
-				dropPages(l.ring)
+				pages.Drop(l.ring)
 			}
 		}
 		if err != nil {
@@ -56,7 +58,7 @@ func TestLentBytesSurviveASlowReader(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			reader, writer := blockingPipe(t, c.pipe)
-			ring, err := mapMemory(c.ring)
+			ring, err := pages.Map(c.ring)
 			require.NoError(t, err)
 			l, done := &lender{pipe: writer, ring: ring}, make(chan error, 1)
 			go func() { done <- errors.Join(lendAll(l, want), writer.Close()) }()

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/chroaring/chroaring/formats"
+	"github.com/chroaring/chroaring/internal/pages"
 )
 
 // DefaultMaxBlobSize allows for the hex of the largest array that Java can hold.
@@ -96,8 +97,8 @@ func newWorker(function Function, in io.Reader, out io.Writer, options Options) 
 func (w *worker) flush() error { return cmp.Or(w.out.Flush(), w.lender.Flush()) }
 
 func (w *worker) close() {
-	unmapMemory(w.in.buffer)
-	unmapMemory(w.lender.ring)
+	pages.Unmap(w.in.buffer)
+	pages.Unmap(w.lender.ring)
 }
 
 func (w *worker) serveChunk() error {

@@ -41,8 +41,11 @@ func (s Source) Inspect(names []string, out io.Writer, asJSON bool) error {
 	bad := 0
 	for _, name := range names {
 		r := report{File: name}
-		var err error
-		if r.summary, err = s.summarize(name); err != nil {
+		err := s.open(name, func(bitmap *formats.Bitmap, size int) error {
+			r.summary = summarize(bitmap, size)
+			return nil
+		})
+		if err != nil {
 			r.Error = err.Error()
 			bad++
 		}
@@ -61,18 +64,10 @@ func (s Source) Inspect(names []string, out io.Writer, asJSON bool) error {
 	return nil
 }
 
-func (s Source) summarize(name string) (*summary, error) {
-	blob, err := s.read(name)
-	if err != nil {
-		return nil, err
-	}
-	var bitmap formats.Bitmap
-	if err := bitmap.Decode(blob, s.Format); err != nil {
-		return nil, err
-	}
+func summarize(bitmap *formats.Bitmap, size int) *summary {
 	stats := bitmap.Stats()
 	sum := &summary{
-		Format: bitmap.Format().String(), Wrappers: bitmap.Wrappers().Names(), Bytes: len(blob), Cardinality: bitmap.Cardinality(), Min: stats.Min, Max: stats.Max,
+		Format: bitmap.Format().String(), Wrappers: bitmap.Wrappers().Names(), Bytes: size, Cardinality: bitmap.Cardinality(), Min: stats.Min, Max: stats.Max,
 		Containers: containers{stats.Arrays, stats.Bitsets, stats.Runs}, First: []uint64{},
 	}
 	for member := range bitmap.Members() {
@@ -80,7 +75,7 @@ func (s Source) summarize(name string) (*summary, error) {
 			break
 		}
 	}
-	return sum, nil
+	return sum
 }
 
 func (r report) text() string {
