@@ -98,10 +98,9 @@ func (b *Bitmap) gatherValues(values []uint64) {
 }
 
 func (b *Bitmap) gatherBucket(key uint32, roaring32 []byte) {
-	eachContainer(key, roaring32, func(c container) bool {
+	for c := range containersOf(key, roaring32) {
 		b.gathered.add(c)
-		return true
-	})
+	}
 }
 
 // readCRoaringBuckets reads what Doris and StarRocks write when

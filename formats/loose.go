@@ -23,12 +23,13 @@ func (v *view) listMembers() []byte {
 	for key, roaring32 := range v.eachBucket {
 		if isSingleton(roaring32) {
 			values = le.AppendUint64(values, uint64(key)<<32|uint64(le.Uint16(roaring32[8:]))<<16|uint64(le.Uint16(roaring32[16:])))
-			continue
+		} else if count := kernel.Unpack(roaring32, uint64(key)<<32, &v.unpacked); count > 0 {
+			values = append(values, v.unpacked[:valueBytes*count]...)
+		} else {
+			for c := range containersOf(key, roaring32) {
+				values = appendValues(values, c.key, c.kind, c.body)
+			}
 		}
-		eachContainer(key, roaring32, func(c container) bool {
-			values = appendValues(values, c.key, c.kind, c.body)
-			return true
-		})
 	}
 	return values
 }

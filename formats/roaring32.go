@@ -1,6 +1,10 @@
 package formats
 
-import "github.com/chroaring/chroaring/formats/internal/kernel"
+import (
+	"iter"
+
+	"github.com/chroaring/chroaring/formats/internal/kernel"
+)
 
 // roaring32, the building block of the other formats, with n containers:
 //
@@ -90,20 +94,26 @@ func roaring32Size(data []byte) int {
 	return end
 }
 
-// eachContainer yields the containers of a validated bucket, and reports
-// whether it got to the end.
-func eachContainer(bucket uint32, roaring32 []byte, yield func(container) bool) bool {
+// lastKey returns the key of the last container of a validated roaring32 that has one.
+func lastKey(roaring32 []byte) uint16 {
 	h := parseHeader(le.Uint64(roaring32))
-	bodies := roaring32[h.bodies:]
-	for i := range h.count {
-		key, k, cardinality := h.entry(roaring32, i)
-		size := bodySize(k, cardinality, bodies)
-		if !yield(container{uint64(bucket)<<16 | uint64(key), k, cardinality, bodies[:size]}) {
-			return false
+	return le.Uint16(roaring32[h.offsets()-4:])
+}
+
+// containersOf yields the containers of a validated bucket.
+func containersOf(bucket uint32, roaring32 []byte) iter.Seq[container] {
+	return func(yield func(container) bool) {
+		h := parseHeader(le.Uint64(roaring32))
+		bodies := roaring32[h.bodies:]
+		for i := range h.count {
+			key, k, cardinality := h.entry(roaring32, i)
+			size := bodySize(k, cardinality, bodies)
+			if !yield(container{uint64(bucket)<<16 | uint64(key), k, cardinality, bodies[:size]}) {
+				return
+			}
+			bodies = bodies[size:]
 		}
-		bodies = bodies[size:]
 	}
-	return true
 }
 
 func readRoaring32(b *Bitmap, data []byte) int {

@@ -18,6 +18,7 @@ type view struct {
 	// These back data when it is not in the blob. few is first so that it is
 	// aligned: a load from it is slow if it must piece together earlier stores.
 	few        [valueBytes * maxSmallState]byte
+	unpacked   [valueBytes * maxSmallState]byte
 	fewArrays  [2 * maxSmallState]byte
 	fewRecords [(keyBytes + singletonBytes) * maxSmallState]byte
 
@@ -82,8 +83,10 @@ func (v *view) containers(yield func(container) bool) {
 		return
 	}
 	for key, roaring32 := range v.eachBucket {
-		if !eachContainer(key, roaring32, yield) {
-			return
+		for c := range containersOf(key, roaring32) {
+			if !yield(c) {
+				return
+			}
 		}
 	}
 }
@@ -100,13 +103,27 @@ func (v *view) members(yield func(uint64) bool) {
 
 // firstIn returns the lowest member from low to high, both included.
 func (v *view) firstIn(low, high uint64) (uint64, bool) {
-	for c := range v.containers {
-		if c.key < low>>16 {
+	if v.layout == loose {
+		for values := v.data; len(values) >= valueBytes; values = values[valueBytes:] {
+			if member := le.Uint64(values); member >= low {
+				return member, member <= high
+			}
+		}
+		return 0, false
+	}
+	for key, roaring32 := range v.eachBucket {
+		// Checks of range mostly find nothing, and need only this look at a bucket.
+		if uint64(key)<<16|uint64(lastKey(roaring32)) < low>>16 {
 			continue
 		}
-		for member := range c.members {
-			if member >= low {
-				return member, member <= high
+		for c := range containersOf(key, roaring32) {
+			if c.key < low>>16 {
+				continue
+			}
+			for member := range c.members {
+				if member >= low {
+					return member, member <= high
+				}
 			}
 		}
 	}
