@@ -19,7 +19,7 @@ func BenchmarkConvert(b *testing.B) {
 					return converted
 				})
 			}
-			states := as(formats.ClickHouse)
+			states := corpus.Shuffled(as(formats.ClickHouse), 1)
 			art := corpus.Map(portable[:min(len(portable), 1+len(portable)/4)], func(blob []byte) []byte {
 				return corpus.Art64(slices.Collect(decode(b, blob, formats.Auto).Members()))
 			})
@@ -40,7 +40,6 @@ func BenchmarkConvert(b *testing.B) {
 				{"doris", as(formats.Doris), formats.Doris, formats.ClickHouse},
 				{"to-portable64", states, formats.ClickHouse, formats.Portable64},
 				{"to-legacy64", states, formats.ClickHouse, formats.Legacy64},
-				{"shuffled-to-legacy64", corpus.Shuffled(states, 1), formats.ClickHouse, formats.Legacy64},
 			} {
 				b.Run(c.name, func(b *testing.B) { benchmarkRows(b, c.rows, c.from, c.to) })
 			}

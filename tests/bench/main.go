@@ -43,6 +43,7 @@ func main() {
 	log.SetFlags(log.Ltime)
 	server := must(harness.Launch(harness.Options{}))
 	defer server.Close()
+	installRelay(server)
 
 	var results []shapeResult
 	for _, shape := range corpus.Shapes() {
@@ -52,7 +53,8 @@ func main() {
 		log.Print(shape.Name)
 		in, t := input{}, times{}
 		in["portable64"], in["legacy64"] = shape.Rows(*seed, *size)
-		in["state"] = corpus.Map(in["portable64"], func(blob []byte) []byte { return slices.Clone(new(libraryCodec).toState(blob, "portable64")) })
+		states := corpus.Map(in["portable64"], func(blob []byte) []byte { return slices.Clone(new(libraryCodec).toState(blob, "portable64")) })
+		in["state"] = corpus.Shuffled(states, *seed)
 		if wanted("codec") {
 			timeCodecs(in, t)
 		}

@@ -38,6 +38,7 @@ func chart(results []shapeResult) *plot.Plot {
 	var series []any
 	for _, m := range []measure{
 		over("chroaring, validated", "sql legacy64", "floor"),
+		over("a worker that only relays states", "relay", "floor"),
 		over("header splice, not validated", "splice", "floor"),
 		over("bitmapBuild from arrays", "build", "floor"),
 		{"Java and base64", func(t times) float64 { return recipe("legacy64").ratio(t) * t.ratio("sql legacy64", "floor") }},

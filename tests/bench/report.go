@@ -55,6 +55,7 @@ var tables = []struct {
 		eachFormat("import FORMAT", "sql FORMAT", "floor"),
 		{over("import legacy64, as an INSERT into MergeTree", "insert", "insert floor")},
 		eachFormat("export FORMAT", "sql export FORMAT", "export floor"),
+		{over("peer: a worker that only relays states", "relay", "floor")},
 		{over("peer: header splice, not validated", "splice", "floor"), over("peer: `bitmapBuild` from arrays", "build", "floor")},
 	}},
 	{"End to end: times faster than the Java and base64 recipe", [][]measure{{recipe("portable64"), recipe("legacy64")}}},

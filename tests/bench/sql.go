@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +32,17 @@ func cast(state string) string { return "CAST(" + state + " AS " + stateType + "
 // The header splice: 1, the length as a five-byte varuint, the blob.
 const splice = `concat(char(1, bitOr(length(portable64) AS n, 128), bitOr(bitShiftRight(n, 7), 128),
 	bitOr(bitShiftRight(n, 14), 128), bitOr(bitShiftRight(n, 21), 128), bitShiftRight(n, 28)), portable64)`
+
+const relayXML = `<functions><function><name>relay</name><type>executable_pool</type><command>relay</command><format>RowBinary</format>
+	<argument><type>String</type></argument><return_type>` + stateType + `</return_type></function></functions>`
+
+func installRelay(server *harness.Server) {
+	build := exec.Command("go", "build", "-o", filepath.Join(server.Dir, "scripts", "relay"), "./tests/bench/relay")
+	build.Dir = harness.Root()
+	must(harness.Output(build))
+	check(os.WriteFile(filepath.Join(server.Dir, "relay_function.xml"), []byte(relayXML), 0o644))
+	query(server, "SYSTEM RELOAD FUNCTIONS")
+}
 
 func query(server *harness.Server, sql string, args ...any) string {
 	rows := must(server.Client.Rows(context.Background(), fmt.Sprintf(sql, args...)))
@@ -59,6 +73,7 @@ func load(server *harness.Server, table string, in input) {
 func timeSQL(server *harness.Server, in input, t times) {
 	imports := map[string]string{
 		"floor":          cast("state"),
+		"relay":          "relay(state)",
 		"splice":         cast(splice),
 		"sql portable64": "bitmapFromRoaring(portable64)",
 		"sql legacy64":   "bitmapFromRoaring(legacy64)",
