@@ -49,6 +49,18 @@ func (c *column) declare(name string) error {
 func (c *column) value(in *input) []byte { return in.buffer[in.row+c.start:][:c.size] }
 
 func (c *column) read(in *input) error {
+	// A short String that is all here needs none of the calls below.
+	if unread := in.unread(); c.shape == stringShape && !c.dynamic && len(unread) > 2 && (!c.nullable || unread[0] == 0) {
+		header := 1
+		if c.nullable {
+			header++
+		}
+		if size := int(unread[header-1]); size < 0x80 && uint64(size) <= c.limit && header+size <= len(unread) {
+			c.start, c.size = in.at+header-in.row, size
+			in.at += header + size
+			return nil
+		}
+	}
 	if c.dynamic {
 		if err := c.readDynamicType(in); err != nil {
 			return err
