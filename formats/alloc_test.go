@@ -1,8 +1,10 @@
 package formats_test
 
 import (
+	"cmp"
 	"io"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -48,5 +50,31 @@ func TestReusedBitmapAllocatesNothing(t *testing.T) {
 			})
 			require.Zero(t, allocations, vector.Name)
 		}
+	}
+}
+
+type largestWrite int
+
+func (l *largestWrite) Write(p []byte) (int, error) {
+	*l = max(*l, largestWrite(len(p)))
+	return len(p), nil
+}
+
+func TestWriterStaysSmallWhereverARowEnds(t *testing.T) {
+	bitmap := decode(t, corpus.Hex("0001 0700000000000000"), formats.ClickHouse)
+	for _, format := range writable {
+		var sizes []largestWrite
+		for shift := range 32 {
+			var largest largestWrite
+			writer := formats.NewWriter(&largest)
+			writer.LengthPrefix = true
+			_, err := writer.Write(make([]byte, shift))
+			for range 60_000 {
+				err = cmp.Or(err, bitmap.Encode(writer, format, formats.UInt64))
+			}
+			require.NoError(t, cmp.Or(err, writer.Flush()))
+			sizes = append(sizes, largest)
+		}
+		require.LessOrEqual(t, slices.Max(sizes), largestWrite(192<<10), format)
 	}
 }

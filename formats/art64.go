@@ -26,10 +26,13 @@ var (
 
 // artIndex joins leaves, in key order, to slots, in order of creation.
 type artIndex struct {
-	leaves  []int  // where each leaf's body is
-	slots   []int  // where each slot is; 0 if vacant or already taken
-	arrays  []int  // each array's first slot, then the number of slots
-	members uint64 // in all slots, though a leaf may not point to each
+	leaves []int // where each leaf's body is
+	slots  []int // where each slot is; 0 if vacant or already taken
+	arrays []int // each array's first slot, then the number of slots
+
+	// Of all slots, though a leaf may not point to each.
+	members    uint64
+	onlyArrays bool
 }
 
 func resemblesArt64(data []byte) bool {
@@ -90,7 +93,8 @@ func (b *Bitmap) readArtTable(data []byte, at int) int {
 		return b.cutOff(data, at, 4)
 	}
 	index := &b.art
-	index.slots, index.arrays, index.members = index.slots[:0], append(index.arrays[:0], 0), 0
+	index.slots, index.arrays = index.slots[:0], append(index.arrays[:0], 0)
+	index.members, index.onlyArrays = 0, true
 	arrays := le.Uint32(data[at:])
 	at += 4
 	for range arrays {
@@ -131,15 +135,15 @@ func (b *Bitmap) readArtSlot(data []byte, at int) int {
 		return b.fail(at+2, "cardinality %d is too large for this kind of container", uint64(cardinality))
 	}
 	b.art.slots = append(b.art.slots, at)
-	b.art.members += uint64(cardinality)
+	b.art.members, b.art.onlyArrays = b.art.members+uint64(cardinality), b.art.onlyArrays && k == array
 	return b.checkBody(data, at+artSlotBytes, k, int(cardinality))
 }
 
 // gatherArtLeaves makes the leaves' containers the view: as buckets, or as
-// loose values if they are few.
+// loose values if they are arrays of few members.
 func (b *Bitmap) gatherArtLeaves(data []byte) int {
 	index := &b.art
-	few, values := index.members <= maxSmallState, b.view.few[:0]
+	few, values := index.onlyArrays && index.members <= maxSmallState, b.view.few[:0]
 	if !few {
 		b.gathered.reset(len(data))
 	}
@@ -157,7 +161,7 @@ func (b *Bitmap) gatherArtLeaves(data []byte) int {
 		}
 		k, cardinality, body := artKinds[data[at+1]], int(le.Uint32(data[at+2:])), data[at+artSlotBytes:]
 		if body = body[:bodySize(k, cardinality, body)]; few {
-			values = appendValues(values, key, k, body)
+			values = appendArray(values, key, body)
 		} else if cardinality > 0 { // xor and flip leave empty containers
 			b.gathered.add(container{key, k, cardinality, body})
 		}

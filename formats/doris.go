@@ -72,13 +72,10 @@ func readDoris(b *Bitmap, data []byte) int {
 
 // readValues makes a list of values the whole view.
 func (b *Bitmap) readValues(data []byte, at int, count uint64, width int) int {
-	if count > uint64((len(data)-at)/width) {
-		return b.cutOff(data, at, int(count)*width)
-	}
-	if count <= maxSmallState {
+	if count <= maxSmallState && int(count)*width <= len(data)-at {
 		return b.readFewValues(data, at, int(count), width)
 	}
-	values, end := b.sortedValues(data, at, int(count), width)
+	values, end := b.sortedValues(data, at, count, width)
 	b.gathered.reset(0)
 	b.gatherValues(values)
 	b.gathered.finish(&b.view)
@@ -130,11 +127,7 @@ func (b *Bitmap) readCRoaringBuckets(data []byte, at int, count uint64, keySize 
 func (b *Bitmap) readCRoaringBitmap(data []byte, at int, key uint32) int {
 	switch data[at] {
 	case croaringValues:
-		count := uint64(le.Uint32(data[at+1:]))
-		if at += 5; count > uint64((len(data)-at)/4) {
-			return b.cutOff(data, at, 4*int(count))
-		}
-		values, end := b.sortedValues(data, at, int(count), 4)
+		values, end := b.sortedValues(data, at+5, uint64(le.Uint32(data[at+1:])), 4)
 		for i := range values {
 			values[i] |= uint64(key) << 32
 		}

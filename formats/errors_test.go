@@ -57,6 +57,7 @@ func TestAccidentsAreNamed(t *testing.T) {
 		string(corpus.JavaStream(blob, "org.roaringbitmap.RoaringBitmap")):                 "roaring32 inside java-stream at offset 0",
 		base64.StdEncoding.EncodeToString(blob[:len(blob)-1]):                              "legacy64 inside base64 at offset 25: the blob is cut off",
 		"\x01\x20" + string(corpus.Portable64(corpus.Buckets([]uint64{1, 2}, false)))[:30]: "clickhouse at offset 30: the blob is cut off",
+		string(corpus.Hex("0114 3a300000 01000000 01000100 10000000 0a00")):                "clickhouse at offset 18: the blob is cut off",
 	} {
 		require.Contains(t, refusal(t, []byte(text), formats.Auto), want, "%q", text)
 	}

@@ -13,8 +13,8 @@ const (
 )
 
 // read reads data, with no wrapper but padding, in the given format or with
-// detection. No other format can start as a map of one bucket or a roaring32
-// does, so the short way has nothing more to detect.
+// detection. What the short way accepts is valid in no other format that is
+// detected, so it has nothing more to try.
 func (b *Bitmap) read(data []byte, format Format) bool {
 	v := &b.view
 	if format == ClickHouse && isWideSmallState(data) {
@@ -47,7 +47,7 @@ func (b *Bitmap) read(data []byte, format Format) bool {
 
 // writeFew writes loose values of one bucket as portable64 or legacy64.
 func (w *Writer) writeFew(values []byte, format Format) {
-	out, at := w.reserve(portableHeaderBytes+maxPacked(values)), portableHeaderBytes+keyBytes
+	out, at := w.reserve(portableHeaderBytes+keyBytes+kernel.MaxPacked(values)), portableHeaderBytes+keyBytes
 	if key := keyOf(values); format == Portable64 {
 		le.PutUint64(out, onePortableBucket)
 		le.PutUint32(out[portableHeaderBytes:], key)

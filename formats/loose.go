@@ -27,23 +27,19 @@ func (v *view) listMembers() []byte {
 			values = append(values, v.unpacked[:valueBytes*count]...)
 		} else {
 			for c := range containersOf(key, roaring32) {
-				values = appendValues(values, c.key, c.kind, c.body)
+				for member := range c.members {
+					values = le.AppendUint64(values, member)
+				}
 			}
 		}
 	}
 	return values
 }
 
-// appendValues takes a container's parts, since copying one costs as much as listing a few members.
-func appendValues(values []byte, key uint64, k kind, body []byte) []byte {
-	if k == array {
-		for ; len(body) >= 2; body = body[2:] {
-			values = le.AppendUint64(values, key<<16|uint64(le.Uint16(body)))
-		}
-		return values
-	}
-	for member := range (container{key: key, kind: k, body: body}).members {
-		values = le.AppendUint64(values, member)
+// appendArray appends the members of an array container.
+func appendArray(values []byte, key uint64, body []byte) []byte {
+	for ; len(body) >= 2; body = body[2:] {
+		values = le.AppendUint64(values, key<<16|uint64(le.Uint16(body)))
 	}
 	return values
 }
@@ -69,9 +65,6 @@ func keyOf(values []byte) uint32 { return le.Uint32(values[4:]) }
 func inOneBucket(values []byte) bool {
 	return len(values) >= valueBytes && keyOf(values) == keyOf(values[len(values)-valueBytes:])
 }
-
-// maxPacked returns the most bytes that values take as bucket records.
-func maxPacked(values []byte) int { return len(values) / valueBytes * (keyBytes + singletonBytes) }
 
 // frame turns a loose view into bucket records. It leaves any other as it is.
 func (v *view) frame(l layout) {

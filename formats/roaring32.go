@@ -139,7 +139,7 @@ func writeRoaring32(w *Writer, v *view, _ Element) { w.writeBare(v, nil) }
 // writeBare writes a prefix and then a view with 32-bit members as a roaring32.
 func (w *Writer) writeBare(v *view, prefix []byte) {
 	if v.layout == loose && v.cardinality > 0 {
-		out := w.reserve(len(prefix) + maxPacked(v.data))
+		out := w.reserve(len(prefix) + kernel.MaxPacked(v.data))
 		w.commit(copy(out, prefix) + kernel.Pack(out[len(prefix):], v.data))
 		return
 	}

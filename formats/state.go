@@ -40,12 +40,8 @@ func StateSize(data []byte, element Element) int64 {
 }
 
 func resemblesState(data []byte) bool {
-	if len(data) >= 2 && data[0] == largeState {
-		// A size of one byte is checked here, or every short art64 would be read twice.
-		return data[1] >= 0x80 || len(data) == 2+int(data[1])
-	}
 	// Only the empty small state has a zero after its first byte.
-	return len(data) >= 2 && data[0] == smallState && (data[1] != 0 || len(data) == 2)
+	return len(data) >= 2 && data[0] <= largeState && (data[1] != 0 || len(data) == 2)
 }
 
 // readState takes all of data, since only its length tells the element's width.
@@ -125,7 +121,7 @@ func writeState(w *Writer, v *view, element Element) {
 }
 
 // putElements writes values at the element's width and in its order, which has
-// the negative ones first. It returns their size, and needs that of values.
+// the negative ones first. It returns their size, but dst must be as long as values.
 func putElements(dst, values []byte, element Element) (size int) {
 	negative := len(values)
 	for element.Signed() && negative > 0 && le.Uint64(values[negative-valueBytes:])>>(element.Bits()-1) != 0 {

@@ -21,17 +21,20 @@ func (b *Bitmap) readFewValues(data []byte, at, count, width int) int {
 	}
 	if !kernel.Sort(&b.view.few, values) {
 		// Only to name the value that is repeated.
-		_, end := b.sortedValues(data, at, count, width)
+		_, end := b.sortedValues(data, at, uint64(count), width)
 		return end
 	}
 	b.view.setLoose(b.view.few[:len(values)])
 	return at + count*width
 }
 
-// sortedValues returns the count values at data[at:], which must be there, and their end.
-func (b *Bitmap) sortedValues(data []byte, at, count, width int) ([]uint64, int) {
-	values := slices.Grow(b.sorted[:0], count)
-	for i := range count {
+// sortedValues returns the count values at data[at:], and their end.
+func (b *Bitmap) sortedValues(data []byte, at int, count uint64, width int) ([]uint64, int) {
+	if count > uint64((len(data)-at)/width) {
+		return nil, b.cutOff(data, at, int(count)*width)
+	}
+	values := slices.Grow(b.sorted[:0], int(count))
+	for i := range int(count) {
 		values = append(values, valueAt(data[at+width*i:], width))
 	}
 	b.sorted = values
@@ -41,7 +44,7 @@ func (b *Bitmap) sortedValues(data []byte, at, count, width int) ([]uint64, int)
 			return nil, b.fail(at, "values must be unique, but %d is repeated", values[i])
 		}
 	}
-	return values, at + count*width
+	return values, at + len(values)*width
 }
 
 func valueAt(data []byte, width int) uint64 {

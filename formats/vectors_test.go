@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -87,4 +88,19 @@ func TestOutputIsCanonical(t *testing.T) {
 			require.True(t, slices.Equal(corpus.Legacy64(buckets), blob), vector.Name)
 		}
 	}
+}
+
+func TestFewMembersKeepTheirRuns(t *testing.T) {
+	want := map[string]formats.Stats{"small-run-opt": {Runs: 1}, "tiny-ranges": {Arrays: 1, Runs: 2}}
+	seen := 0
+	for _, vector := range corpus.Vectors() {
+		for name, kinds := range want {
+			if vector.Format == "art64" && strings.Contains(vector.Name, "/"+name+".") {
+				kinds.Min, kinds.Max = vector.Members[0], slices.Max(vector.Members)
+				require.Equal(t, kinds, decode(t, vector.Blob, formats.Auto).Stats(), vector.Name)
+				seen++
+			}
+		}
+	}
+	require.GreaterOrEqual(t, seen, len(want))
 }

@@ -27,6 +27,9 @@ const (
 	cachedBytes     = 8 << 20  // twice this fits a server's last cache
 )
 
+// shortPrefixBytes holds the size of any bitmap of loose values, as a varuint.
+const shortPrefixBytes = 2
+
 // NewWriter returns a Writer to sink.
 func NewWriter(sink io.Writer) *Writer {
 	return &Writer{sink: sink, buffer: make([]byte, 0, flushBytes+2*directSpanBytes)}
@@ -51,11 +54,15 @@ func (w *Writer) send(p []byte) {
 	}
 }
 
-// begin opens a bitmap that consists of prefix and size more bytes.
-func (w *Writer) begin(size int, prefix []byte) {
+func (w *Writer) flushIfFull() {
 	if len(w.buffer) >= flushBytes && w.sink != nil {
 		_ = w.Flush()
 	}
+}
+
+// begin opens a bitmap that consists of prefix and size more bytes.
+func (w *Writer) begin(size int, prefix []byte) {
+	w.flushIfFull()
 	if w.LengthPrefix {
 		w.buffer = binary.AppendUvarint(w.buffer, uint64(len(prefix)+size))
 	}
@@ -64,19 +71,11 @@ func (w *Writer) begin(size int, prefix []byte) {
 	}
 }
 
-// reserve returns the buffer's spare room, which is at least size bytes.
+// reserve returns the buffer's spare room, which holds size bytes and a short length prefix.
 func (w *Writer) reserve(size int) []byte {
-	if cap(w.buffer)-len(w.buffer) < size {
-		w.makeRoom(size)
-	}
+	w.flushIfFull()
+	w.buffer = slices.Grow(w.buffer, size+shortPrefixBytes)
 	return w.buffer[len(w.buffer):cap(w.buffer)]
-}
-
-func (w *Writer) makeRoom(size int) {
-	if w.sink != nil {
-		_ = w.Flush()
-	}
-	w.buffer = slices.Grow(w.buffer, size)
 }
 
 // commit takes the first size bytes of that room as a whole bitmap.
@@ -88,7 +87,7 @@ func (w *Writer) commit(size int) {
 }
 
 func (w *Writer) insertLength(size int) {
-	w.buffer = slices.Insert(w.buffer, len(w.buffer)-size, binary.AppendUvarint(make([]byte, 0, 2), uint64(size))...)
+	w.buffer = slices.Insert(w.buffer, len(w.buffer)-size, binary.AppendUvarint(make([]byte, 0, shortPrefixBytes), uint64(size))...)
 }
 
 func (w *Writer) span(p []byte) {
@@ -96,9 +95,7 @@ func (w *Writer) span(p []byte) {
 		w.longSpan(p)
 		return
 	}
-	if len(w.buffer) >= flushBytes && w.sink != nil {
-		_ = w.Flush()
-	}
+	w.flushIfFull()
 	w.buffer = append(w.buffer, p...)
 }
 
@@ -148,6 +145,7 @@ func (b *Bitmap) Encode(w *Writer, format Format, element Element) error {
 }
 
 // Append is [Bitmap.Encode] onto the end of dst, which must not overlap the blob.
+// It may use a few hundred bytes more of dst's capacity than the result takes.
 func (b *Bitmap) Append(dst []byte, format Format, element Element) (_ []byte, err error) {
 	b.appender.buffer = dst
 	err = b.Encode(&b.appender, format, element)

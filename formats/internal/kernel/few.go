@@ -30,6 +30,9 @@ func Unpack(roaring32 []byte, high uint64, values *[8 * MaxFew]byte) int {
 // It takes 1 to MaxFew values that ascend and share their top 32 bits.
 func Pack(dst, values []byte) int { return pack(dst, values) }
 
+// MaxPacked returns the most that Pack can write for so many values. It is fastest with this much room.
+func MaxPacked(values []byte) int { return 8 + len(values)>>3*10 }
+
 // Sort puts up to MaxFew values into sorted, ascending, if they all differ, and
 // reports whether they do. The two must not overlap.
 func Sort(sorted *[8 * MaxFew]byte, values []byte) bool { return sort(sorted, values) }

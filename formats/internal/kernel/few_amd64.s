@@ -3,8 +3,8 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// Both kernels keep to Z16 and up, which need no VZEROUPPER, and touch memory
-// only through masks, so they stay inside their slices.
+// These kernels keep to Z16 and up, which need no VZEROUPPER. Masks keep them
+// inside a slice; an array of 256 bytes takes whole vectors, past the last value.
 
 // Lane i holds i.
 DATA lanes<>+0(SB)/8, $0x0000000100000000

@@ -66,7 +66,7 @@ func TestFewAgainstTheLibrary(t *testing.T) {
 		require.True(t, Sort(got, in(slices.Concat(parts...))))
 		require.Equal(t, values, got[:len(values)])
 
-		for _, room := range []int{len(roaring32), 8 + 10*len(parts)} {
+		for _, room := range []int{len(roaring32), MaxPacked(values)} {
 			packed := out(make([]byte, room))
 			require.Equal(t, len(roaring32), Pack(packed, in(values)))
 			require.Equal(t, append(roaring32, make([]byte, room-len(roaring32))...), packed)
