@@ -105,3 +105,10 @@ func TestEdgesBothWays(t *testing.T) {
 	requireLoads(t, vectors)
 	requireJavaReads(t, vectors)
 }
+
+// The worker lends its output's pages to the pipe, so this holds only while the
+// server copies from the pipe. One chunk goes round the worker's ring many times.
+func TestLongAnswersArriveUnchanged(t *testing.T) {
+	require.Equal(t, "120 0", db.Text(t, `SELECT count(), sum(bitmapXorCardinality(bitmap, bitmapFromRoaring(bitmapToRoaring(bitmap, 'legacy64'))))
+		FROM (SELECT bitmapBuild(arrayMap(i -> i * 50 + modulo(cityHash64(i, number), 50), range(toUInt64(40 + number * 1300)))) AS bitmap FROM numbers(120))`))
+}
