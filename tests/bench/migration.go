@@ -5,10 +5,15 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"time"
 
 	"github.com/chroaring/chroaring/tests/corpus"
 	"github.com/chroaring/chroaring/tests/harness"
 )
+
+// A virtual machine may hand freed memory back to its host within seconds. Without
+// a pause, a job that writes at once reuses the dropped table's, and the other cannot.
+const settleMemory = 4 * time.Second
 
 // timeMigration loads Parquet files into an AggregatingMergeTree, with the
 // command and with a bare INSERT ... SELECT.
@@ -21,7 +26,7 @@ func timeMigration(server *harness.Server) []figure {
 		for day := range days {
 			writeParquet(server, fmt.Sprintf("%s/dt=%d", shape.Name, day), "SELECT rowNumberInAllBlocks() AS tag, legacy64 AS users FROM blobs")
 		}
-		t := timeImport(server, shape.Name, 1)
+		t := timeImport(server, shape.Name, 1, settleMemory)
 		figures = append(figures, figure{
 			fmt.Sprintf("`import` of %.1f GB, %s, over the bare INSERT (%.1f s)", float64(*size)*1.1*days/1e9, shape.Name, t["bare"].Seconds()),
 			multiple(t.ratio("import", "bare")),
@@ -37,7 +42,7 @@ func timeMigration(server *harness.Server) []figure {
 		for day := range count {
 			writeParquet(server, fmt.Sprintf("small%d/dt=%d", count, day), "SELECT number AS tag, bitmapToRoaring(bitmapBuild(range(number, 100)), 'legacy64') AS users FROM numbers(20)")
 		}
-		byCount[count] = timeImport(server, fmt.Sprint("small", count), 3)
+		byCount[count] = timeImport(server, fmt.Sprint("small", count), 3, 0)
 	}
 	return append(figures, figure{
 		fmt.Sprintf("`import` of 1,000 small partitions (%.1f s), over 100", byCount[1000]["import"].Seconds()),
@@ -54,7 +59,7 @@ func command(server *harness.Server, args ...string) {
 	must(harness.Output(exec.Command(must(harness.Binary()), append(args, "--dsn", server.DSN)...)))
 }
 
-func timeImport(server *harness.Server, folder string, rounds int) times {
+func timeImport(server *harness.Server, folder string, rounds int, pause time.Duration) times {
 	source, t, sums := "file('"+folder+"/*/*', Parquet)", times{}, map[string]bool{}
 	for range rounds {
 		for name, job := range map[string]func(){
@@ -66,6 +71,7 @@ func timeImport(server *harness.Server, folder string, rounds int) times {
 			query(server, "DROP TABLE IF EXISTS tags SYNC")
 			query(server, "CREATE TABLE tags (dt UInt16, tag UInt64, users %s) ENGINE = AggregatingMergeTree PARTITION BY dt ORDER BY tag", stateType)
 			query(server, "SYSTEM STOP MERGES tags") // they would slow whichever job they overlap
+			time.Sleep(pause)
 			round := times{}
 			round.best(1, map[string]func(){name: job})
 			t[name] = min(cmp.Or(t[name], round[name]), round[name])
