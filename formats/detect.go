@@ -40,6 +40,10 @@ func candidates(data []byte) formatSet {
 // detect reads data, with no wrapper but padding, in the one format that fits.
 func (b *Bitmap) detect(data []byte) bool {
 	set := candidates(data)
+	// Nearly every art64 starts as a large state does, but has not the size for one.
+	if set == 1<<Art64|1<<ClickHouse && StateSize(data, UInt64) != int64(len(data)) {
+		set = 1 << Art64
+	}
 	if set&(set-1) != 0 {
 		return b.readOneOf(data, set)
 	}

@@ -49,17 +49,8 @@ func (c *column) declare(name string) error {
 func (c *column) value(in *input) []byte { return in.buffer[in.row+c.start:][:c.size] }
 
 func (c *column) read(in *input) error {
-	// A short String that is all here needs none of the calls below.
-	if unread := in.unread(); c.shape == stringShape && !c.dynamic && len(unread) > 2 && (!c.nullable || unread[0] == 0) {
-		header := 1
-		if c.nullable {
-			header++
-		}
-		if size := int(unread[header-1]); size < 0x80 && uint64(size) <= c.limit && header+size <= len(unread) {
-			c.start, c.size = in.at+header-in.row, size
-			in.at += header + size
-			return nil
-		}
+	if c.shape == stringShape && !c.dynamic && c.readWholeString(in) {
+		return nil
 	}
 	if c.dynamic {
 		if err := c.readDynamicType(in); err != nil {
@@ -86,6 +77,27 @@ func (c *column) read(in *input) error {
 	c.start, c.size = in.at-in.row, int(size)
 	in.at += c.size
 	return nil
+}
+
+// readWholeString is the short way for a String that has all arrived and is under 16 KiB.
+func (c *column) readWholeString(in *input) bool {
+	at := in.at
+	if c.nullable {
+		at++
+	}
+	if at+2 > in.end || c.nullable && in.buffer[in.at] != 0 {
+		return false
+	}
+	// No branch on the varuint's length, which is hard to predict for blobs near 128 bytes.
+	first, second := int(in.buffer[at]), int(in.buffer[at+1])
+	more := first >> 7
+	second &= -more
+	at, size := at+1+more, first&0x7f|second<<7
+	if second >= 0x80 || uint64(size) > c.limit || at+size > in.end {
+		return false
+	}
+	c.start, c.size, in.at = at-in.row, size, at+size
+	return true
 }
 
 func (c *column) readSize(in *input) (uint64, error) {

@@ -80,6 +80,19 @@ func TestRowsAroundTheWindowSize(t *testing.T) {
 	require.True(t, bytes.Equal(answer(stateOf64, states...), got))
 }
 
+func TestBlobsAroundEachWidthOfLength(t *testing.T) {
+	for typ, flag := range map[string][]byte{"String": nil, "Nullable(String)": {0}} {
+		var rows [][]byte
+		for _, size := range []int{27, 127, 128, 129, 255, 256, 16383, 16384, 16385, 27} {
+			padded := append(slices.Clone(blobOfSeven[1:]), make([]byte, size-27)...)
+			rows = append(rows, slices.Concat(flag, text(string(padded)), text("legacy64")))
+		}
+		got, err := serve("bitmapFromRoaringFormat", chunk([]string{typ, "String"}, rows...), Options{})
+		require.NoError(t, err)
+		require.Equal(t, answer(stateOf64, bytes.Repeat(seven, len(rows))), got)
+	}
+}
+
 func TestInputCutInsideAChunk(t *testing.T) {
 	input := chunk(justString, blobOfSeven, blobOfSeven)
 	for size := 1; size < len(input); size++ {
