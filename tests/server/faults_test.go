@@ -99,10 +99,11 @@ func inMidChunk(t *testing.T, s *harness.Server, fault func(worker int, cancel f
 		if pids := workers(s, "bitmapFromRoaring"); len(pids) > 0 {
 			worker = pids[0]
 		}
-		return procNumber(worker, "io", "wchar") > 0
+		// Lent pages do not count as written, but after this much input many have gone out.
+		return procNumber(worker, "io", "rchar") > 4<<20
 	}, time.Minute, time.Millisecond)
 	require.NoError(t, syscall.Kill(worker, syscall.SIGSTOP))
-	require.Less(t, procNumber(worker, "io", "wchar"), 10*rows, "the chunk was over too soon")
+	require.Less(t, procNumber(worker, "io", "rchar"), 10*rows, "the chunk was over too soon")
 	fault(worker, cancel)
 	return <-done
 }
