@@ -74,10 +74,6 @@ func (in *input) readByte() (byte, error) {
 }
 
 func (in *input) readUvarint() (uint64, error) {
-	if in.at < in.end && in.buffer[in.at] < 0x80 {
-		in.at++
-		return uint64(in.buffer[in.at-1]), nil
-	}
 	var number uint64
 	for shift := 0; shift < 63; shift += 7 {
 		b, err := in.readByte()

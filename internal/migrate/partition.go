@@ -71,8 +71,9 @@ func (im *importer) resolveIDs(ctx context.Context, in tableName, partitions []*
 		return nil
 	}
 	rows, err := im.rows(ctx, fmt.Sprintf("SELECT DISTINCT %s, _partition_id FROM %s WHERE isNull(%s)", im.target.partitionLabel(), in.sql(), im.target.partitionID()))
+	keys := keysOf(partitions)
 	for _, row := range rows {
-		if i := slices.Index(keysOf(partitions), row[0]); i >= 0 {
+		if i := slices.Index(keys, row[0]); i >= 0 {
 			partitions[i].id = row[1]
 		}
 	}

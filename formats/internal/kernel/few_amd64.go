@@ -3,10 +3,14 @@
 package kernel
 
 func unpack(roaring32 []byte, high uint64, values *[8 * MaxFew]byte) int {
-	if containers, count := countFew(roaring32); hasAVX512 && 0 < containers && containers <= 16 {
+	switch containers, count := countFew(roaring32); {
+	case containers == 0:
+		return 0
+	case hasAVX512 && containers <= 16:
 		return unpackAVX512(&roaring32[0], containers, count, high, values)
+	default:
+		return unpackGo(roaring32, high, values)
 	}
-	return unpackGo(roaring32, high, values)
 }
 
 //go:noescape
