@@ -138,6 +138,10 @@ func (im *importer) prepare(ctx context.Context, client *clickhouse.Client, out,
 		im.script = out
 	}
 
+	if err := im.refuseReplicatedDatabase(ctx, to.database); err != nil {
+		return "", err
+	}
+
 	var columns []column
 	if im.target, err = im.lookUp(ctx, to); err != nil {
 		return "", err

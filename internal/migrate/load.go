@@ -51,6 +51,10 @@ func (im *importer) load(ctx context.Context, b batch) error {
 		return err
 	}
 	allBad, wanted := split(wanted, idsOf(keep(wanted, func(p *partition) bool { return p.rows == 0 })))
+	beyondScope, wanted, err := im.splitByScope(ctx, b.files(), wanted)
+	if err != nil {
+		return err
+	}
 	wanted, refused := im.refuseOccupied(wanted)
 	im.progress.surveyed(surveyed, wanted)
 	verified, err := im.stage(ctx, b.files(), wanted)
@@ -63,6 +67,7 @@ func (im *importer) load(ctx context.Context, b batch) error {
 	for _, p := range invalid {
 		im.progress.failed(p.label, fmt.Sprintf("%d bad row(s), such as %s. Mend them, or set them aside with --rejects", p.bad, p.firstBad))
 	}
+	im.failAll(beyondScope, "--replace would drop rows that the path and --where do not name")
 	_, unverified := split(wanted, idsOf(verified))
 	im.failAll(unverified, "verification failed: what ClickHouse stored differs from the source. Nothing was made visible. Did the source change meanwhile?")
 

@@ -91,4 +91,7 @@ func TestClusterWithZooKeeper(t *testing.T) {
 	s.exec("ALTER TABLE cdp.tags DROP PARTITION '1'")
 	s.imports(allParquet, "--allow-non-atomic")
 	s.requireTags("1 a [3]", "1 cc [4]")
+
+	s.exec("CREATE DATABASE shared ENGINE = Replicated('/shared', 'a', 'a')")
+	s.importFails("Replicated database", allParquet, "--to", "shared.tags", "--create")
 }

@@ -211,3 +211,17 @@ func TestAppendScriptRunsOnce(t *testing.T) {
 	s.imports(allParquet, "--append")
 	s.requireTags("1 a [1]", "1 old [9]")
 }
+
+func TestReplaceNeverDropsOtherDays(t *testing.T) {
+	s := start(t)
+	s.write("tags/dt=1/0", "Parquet", tags("a=1"))
+	s.write("tags/dt=2/0", "Parquet", tags("a=2", "b=3"))
+	s.createTags("MergeTree ORDER BY tag")
+	s.imports(allParquet)
+	s.importFails("do not name", "file('tags/dt=1/*', Parquet)", "--replace")
+	s.importFails("do not name", allParquet, "--replace", "--where", "tag = 'a'")
+	s.requireTags("1 a [1]", "2 a [2]", "2 b [3]")
+	s.write("tags/dt=1/0", "Parquet", tags("a=7"))
+	s.imports(allParquet, "--replace")
+	s.requireTags("1 a [7]", "2 a [2]", "2 b [3]")
+}
