@@ -27,7 +27,7 @@ func (im *importer) splitByScope(ctx context.Context, files []dataFile, partitio
 		inScope[0] = "0"
 	} else if len(folders) > 0 {
 		values := "toString(tuple(" + nameAll(each(folders, targetName)) + "))"
-		inScope[0] = fmt.Sprintf("%s IN (SELECT %[1]s FROM %s)", values, im.blobs(files))
+		inScope[0] = fmt.Sprintf("%s GLOBAL IN (SELECT %[1]s FROM %s)", values, im.blobs(files))
 	}
 	beyond, _, err = im.splitBy(ctx, keep(partitions, isOccupied), func(occupied []*partition) string {
 		return fmt.Sprintf("%s GROUP BY _partition_id HAVING countIf(%s) < count()", im.occupiedAmong(occupied), where(inScope...)[len(" WHERE "):])
