@@ -41,6 +41,9 @@ func main() {
 	})
 
 	command, err := root.ExecuteC()
+	if printErr := printJSON(command, err); err == nil && printErr != nil {
+		err = runError{printErr}
+	}
 	if err == nil {
 		return
 	}

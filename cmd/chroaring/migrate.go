@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chroaring/chroaring/formats"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/migrate"
 )
@@ -40,28 +39,6 @@ Columns map by name; name=value folders count as columns. Paths are the server's
 	command.MarkFlagsMutuallyExclusive("replace", "append")
 	withServer(command, dsnRequired, func(ctx context.Context, client *clickhouse.Client) error {
 		return migrate.Import(ctx, client, options, os.Stdout, os.Stderr)
-	})
-	return command
-}
-
-func exportCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "export --from DB.TABLE --to TABLE_FUNCTION --format FORMAT",
-		Short: "Write a table's bitmaps to Parquet or ORC for Hive, and print its DDL",
-		Example: `  chroaring export --from cdp.audiences --to "file('out/audiences.parquet', Parquet)" --format legacy64
-  chroaring export --from cdp.tags --to "s3('https://bucket.example/tags/', ORC)" --format legacy64 --partition-by dt`,
-	}
-	var options migrate.ExportOptions
-	flags := command.Flags()
-	flags.StringVar(&options.From, "from", "", "the `source`: a table, or view(SELECT ...)")
-	flags.StringVar(&options.To, "to", "", "the `destination`: file, s3 or hdfs, with Parquet or ORC")
-	formatFlag(command, &options.Format, "format", "the blobs' format (Java reads legacy64 by default)", formats.Format.Exportable)
-	flags.StringVar(&options.Where, "where", "", "export only the rows that meet this SQL `condition`")
-	flags.StringArrayVar(&options.PartitionBy, "partition-by", nil, "write a name=value folder for each value of this `column`; repeat for more")
-	flags.BoolVar(&options.Overwrite, "overwrite", false, "replace files that exist")
-	require(command, "from", "to", "format")
-	withServer(command, dsnRequired, func(ctx context.Context, client *clickhouse.Client) error {
-		return migrate.Export(ctx, client, options, os.Stdout, os.Stderr)
 	})
 	return command
 }

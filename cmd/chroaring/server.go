@@ -35,8 +35,8 @@ A setting that you leave out keeps its installed value.`,
 	command.Flags().UintVar(&settings.PoolSize, "pool-size", 0, "the most workers for each function (at first 16)")
 	command.Flags().DurationVar(&settings.Timeout, "timeout", 0, "how long the server waits on a silent worker (at first 2m)")
 	command.Flags().StringVar(&settings.ServerVersion, "clickhouse-version", "", "the server's `version`; needed before 24.8 if there is no DSN")
-	withServer(command, dsnOptional, func(ctx context.Context, client *clickhouse.Client) error {
-		return install.Install(ctx, *location, settings, client, os.Stdout)
+	withSession(command, dsnOptional, func(ctx context.Context, session *clickhouse.Session) error {
+		return install.Install(ctx, *location, settings, session, os.Stdout)
 	})
 	return command
 }
@@ -51,8 +51,8 @@ make sure that no table's definition calls the functions, and reload afterwards.
 	}
 	location := locationFlags(command)
 	force := command.Flags().Bool("force", false, "go on even if tables call the functions")
-	withServer(command, dsnOptional, func(ctx context.Context, client *clickhouse.Client) error {
-		return install.Uninstall(ctx, *location, *force, client, os.Stdout)
+	withSession(command, dsnOptional, func(ctx context.Context, session *clickhouse.Session) error {
+		return install.Uninstall(ctx, *location, *force, session, os.Stdout)
 	})
 	return command
 }
@@ -65,8 +65,8 @@ func checkCommand() *cobra.Command {
   chroaring check --dsn clickhouse://node1 --cluster analytics`,
 	}
 	cluster := command.Flags().String("cluster", "", "check every node of the cluster with this `name`")
-	withServer(command, dsnRequired, func(ctx context.Context, client *clickhouse.Client) error {
-		return install.Check(ctx, client, *cluster, os.Stdout)
+	withSession(command, dsnRequired, func(ctx context.Context, session *clickhouse.Session) error {
+		return install.Check(ctx, session, *cluster, os.Stdout)
 	})
 	return command
 }

@@ -1,4 +1,3 @@
-// Package clickhouse is the connection to a server, and the quoting of SQL for it.
 package clickhouse
 
 import (
@@ -25,7 +24,7 @@ func parseDSN(dsn string) (ch.Options, error) {
 	password, _ := u.User.Password()
 	options := ch.Options{
 		User: u.User.Username(), Password: password, Database: strings.TrimPrefix(u.Path, "/"),
-		ClientName: "chroaring", DialTimeout: 10 * time.Second, HandshakeTimeout: time.Minute,
+		ClientName: "chroaring", DialTimeout: 10 * time.Second, HandshakeTimeout: 15 * time.Second,
 	}
 	port := "9000"
 	for name, values := range u.Query() {

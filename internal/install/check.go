@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/version"
 )
@@ -32,15 +33,15 @@ var symptoms = []struct{ text, remedy string }{
 
 // Check converts known blobs on the server, or on each node of a cluster. Its
 // error says what is wrong and how to mend it.
-func Check(ctx context.Context, client *clickhouse.Client, cluster string, out io.Writer) error {
+func Check(ctx context.Context, session *clickhouse.Session, cluster string, out io.Writer) error {
 	onNodes := func(query string) ([][]string, error) {
 		query = "SELECT hostName() || ':' || toString(tcpPort()) AS node, " + query
 		if cluster != "" {
-			query = fmt.Sprintf("SELECT * FROM clusterAllReplicas(%s, view(%s)) ORDER BY node SETTINGS skip_unavailable_shards = 0", clickhouse.Quote(cluster), query)
+			query = fmt.Sprintf("SELECT * FROM clusterAllReplicas(%s, view(%s)) ORDER BY node", chsql.Quote(cluster), query)
 		}
-		return client.Rows(ctx, query)
+		return session.Rows(ctx, query)
 	}
-	loaded, err := onNodes("arrayStringConcat(groupArrayIf(name, has([" + clickhouse.List(functionNames(), clickhouse.Quote) + "], name)), ' ') AS names FROM system.functions")
+	loaded, err := onNodes("arrayStringConcat(groupArrayIf(name, has([" + chsql.QuoteAll(functionNames()) + "], name)), ' ') AS names FROM system.functions")
 	if err != nil {
 		return err
 	}
@@ -89,7 +90,7 @@ func checkLoaded(node string, loaded []string) error {
 }
 
 func diagnose(err error) error {
-	if failure, ok := errors.AsType[*clickhouse.Error](err); !ok || failure.Code == 0 {
+	if !clickhouse.IsRefusal(err) {
 		return err
 	}
 	i := slices.IndexFunc(symptoms, func(s struct{ text, remedy string }) bool { return strings.Contains(err.Error(), s.text) })

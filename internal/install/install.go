@@ -17,6 +17,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	config "github.com/chroaring/chroaring/clickhouse-config"
+	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 )
 
@@ -38,15 +39,15 @@ func (l Location) binaryFile() string {
 }
 
 // Install copies the running binary and the XML into place, each atomically:
-// a query in flight keeps the worker that it has. With a client, it also fits
+// a query in flight keeps the worker that it has. With a session, it also fits
 // the XML to that server, reloads and checks.
-func Install(ctx context.Context, location Location, settings Settings, client *clickhouse.Client, out io.Writer) error {
-	if client != nil {
-		row, err := client.Row(ctx, "SELECT version()")
+func Install(ctx context.Context, location Location, settings Settings, session *clickhouse.Session, out io.Writer) error {
+	if session != nil {
+		versions, err := session.Column(ctx, "SELECT version()")
 		if err != nil {
 			return err
 		}
-		settings.ServerVersion = row[0]
+		settings.ServerVersion = versions[0]
 	}
 	if err := location.placeFiles(settings); errors.Is(err, fs.ErrPermission) {
 		return fmt.Errorf("%w; run install as root, or as the owner of the server's folders", err)
@@ -54,13 +55,13 @@ func Install(ctx context.Context, location Location, settings Settings, client *
 		return err
 	}
 	fmt.Fprintf(out, "Installed %s and %s\n", location.binaryFile(), location.configFile())
-	if client == nil {
+	if session == nil {
 		fmt.Fprintln(out, "A running server loads them within seconds. Test it with: chroaring check --dsn clickhouse://localhost")
 		return nil
 	}
 	// A reload also fails for other people's broken functions, so the check decides.
-	reloadErr := client.Exec(ctx, "SYSTEM RELOAD FUNCTIONS")
-	err := Check(ctx, client, "", out)
+	reloadErr := session.Change(ctx, "SYSTEM RELOAD FUNCTIONS")
+	err := Check(ctx, session, "", out)
 	if err != nil && reloadErr != nil {
 		return fmt.Errorf("%w\nSYSTEM RELOAD FUNCTIONS failed too: %w", err, reloadErr)
 	}
@@ -134,13 +135,13 @@ func makeFolder(path string) error {
 	return os.Chmod(path, 0o755)
 }
 
-// Uninstall removes the XML and the binary. With a client it also reloads, and
+// Uninstall removes the XML and the binary. With a session it also reloads, and
 // unless forced it refuses while a table's definition calls our functions:
 // without them the server cannot load that table.
-func Uninstall(ctx context.Context, location Location, force bool, client *clickhouse.Client, out io.Writer) error {
-	if client != nil && !force {
+func Uninstall(ctx context.Context, location Location, force bool, session *clickhouse.Session, out io.Writer) error {
+	if session != nil && !force {
 		pattern := `\b(` + strings.Join(functionNames(), "|") + `)\(`
-		tables, err := client.Column(ctx, "SELECT database || '.' || name FROM system.tables WHERE match(create_table_query, "+clickhouse.Quote(pattern)+") ORDER BY 1")
+		tables, err := session.Column(ctx, "SELECT database || '.' || name FROM system.tables WHERE match(create_table_query, "+chsql.Quote(pattern)+") ORDER BY 1")
 		if err != nil {
 			return err
 		}
@@ -158,8 +159,8 @@ func Uninstall(ctx context.Context, location Location, force bool, client *click
 			return err
 		}
 	}
-	if client == nil {
+	if session == nil {
 		return nil
 	}
-	return client.Exec(ctx, "SYSTEM RELOAD FUNCTIONS")
+	return session.Change(ctx, "SYSTEM RELOAD FUNCTIONS")
 }

@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"github.com/chroaring/chroaring/formats"
+	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
-	"github.com/chroaring/chroaring/internal/install"
+	"github.com/chroaring/chroaring/internal/migrate/engine"
 )
 
 // ImportOptions are the flags of chroaring import.
@@ -195,13 +196,9 @@ func (im *importer) checkNodes(ctx context.Context, log io.Writer) error {
 
 // checkClusters runs chroaring check on the connected node and on each cluster.
 func (s *session) checkClusters(ctx context.Context, log io.Writer, clusters ...string) error {
-	if err := install.Check(ctx, s.client, "", io.Discard); err != nil {
+	checking, err := clickhouse.Open(ctx, s.client, new(chsql.Secrets), nil)
+	if err != nil {
 		return err
 	}
-	for _, cluster := range slices.Compact(keep(clusters, func(cluster string) bool { return cluster != "" })) {
-		if err := install.Check(ctx, s.client, cluster, log); err != nil {
-			return err
-		}
-	}
-	return nil
+	return engine.Check(ctx, checking, log, clusters...)
 }

@@ -37,7 +37,7 @@ func (im *importer) lock(ctx context.Context) (locked context.Context, unlock fu
 	}
 	// The queries of a killed import may still be running.
 	im.idPrefix = "chroaring-work" + im.staging.table + "-"
-	if err := im.client.Exec(ctx, "KILL QUERY WHERE startsWith(query_id, "+quote(im.idPrefix)+") AND user = currentUser() SYNC"); err != nil {
+	if _, err := im.rows(ctx, "KILL QUERY WHERE startsWith(query_id, "+quote(im.idPrefix)+") AND user = currentUser() SYNC"); err != nil {
 		unlock()
 		return nil, nil, err
 	}

@@ -15,17 +15,18 @@ import (
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
 
+	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 )
 
 var (
-	quote = clickhouse.Quote
-	name  = clickhouse.Name
+	quote = chsql.Quote
+	name  = chsql.Name
 )
 
-func quoteAll(texts []string) string { return clickhouse.List(texts, quote) }
+func quoteAll(texts []string) string { return chsql.QuoteAll(texts) }
 
-func nameAll(texts []string) string { return clickhouse.List(texts, name) }
+func nameAll(texts []string) string { return chsql.NameAll(texts) }
 
 // session runs one command's queries with its settings and secrets.
 type session struct {
@@ -55,7 +56,7 @@ func newSession(ctx context.Context, client *clickhouse.Client, hidden *secrets,
 	client.Hide(hidden.fragments...)
 	wanted := maps.Clone(baseSettings)
 	maps.Copy(wanted, settings)
-	known, err := client.Rows(ctx, "SELECT name, currentDatabase() FROM system.settings WHERE name IN ("+quoteAll(slices.Collect(maps.Keys(wanted)))+")")
+	known, err := client.Collect(ctx, ch.Query{Body: "SELECT name, currentDatabase() FROM system.settings WHERE name IN (" + quoteAll(slices.Collect(maps.Keys(wanted))) + ")"})
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func installRelay(server *harness.Server) {
 }
 
 func query(server *harness.Server, sql string, args ...any) string {
-	rows := must(server.Client.Rows(context.Background(), fmt.Sprintf(sql, args...)))
+	rows := must(server.Client.Collect(context.Background(), ch.Query{Body: fmt.Sprintf(sql, args...)}))
 	return strings.Join(slices.Concat(rows...), " ")
 }
 

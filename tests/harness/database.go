@@ -13,6 +13,7 @@ import (
 	"github.com/ClickHouse/ch-go"
 	"github.com/stretchr/testify/require"
 
+	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 )
 
@@ -93,7 +94,7 @@ func Blobs(blobs ...[]byte) string {
 	for id, blob := range blobs {
 		fmt.Fprintf(&lines, "%d\t%x\n", id, blob)
 	}
-	return "(SELECT id, unhex(digits) AS blob FROM format(TSV, 'id UInt32, digits String', " + clickhouse.Quote(lines.String()) + "))"
+	return "(SELECT id, unhex(digits) AS blob FROM format(TSV, 'id UInt32, digits String', " + chsql.Quote(lines.String()) + "))"
 }
 
 // localEngine starts a process for each query. It replays earlier statements

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/tests/corpus"
 	"github.com/chroaring/chroaring/tests/harness"
 )
@@ -57,7 +57,7 @@ func tags(rows ...string) string {
 		if set != "bad" {
 			users = blob(set)
 		}
-		tuples = append(tuples, "("+clickhouse.Quote(tag)+", "+users+")")
+		tuples = append(tuples, "("+chsql.Quote(tag)+", "+users+")")
 	}
 	return "SELECT r.1 AS tag, r.2 AS users FROM (SELECT arrayJoin([" + strings.Join(tuples, ", ") + "]) AS r)"
 }

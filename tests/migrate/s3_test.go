@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/tests/harness"
 )
 
@@ -15,7 +15,7 @@ func TestS3(t *testing.T) {
 	bucket := harness.StartS3(t)
 	s := startShards(t, "", "")[0]
 	s3 := func(path, secret string) string {
-		return fmt.Sprintf("s3('%s/%s', '%s', %s, Parquet)", bucket, path, harness.S3Key, clickhouse.Quote(secret))
+		return fmt.Sprintf("s3('%s/%s', '%s', %s, Parquet)", bucket, path, harness.S3Key, chsql.Quote(secret))
 	}
 	s.createTags(daily)
 	s.exec("INSERT INTO cdp.tags SELECT arrayJoin(['1', '中 文:%,}']), 'a', bitmapBuild([1, 4294967301])")

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/tests/corpus"
 	"github.com/chroaring/chroaring/tests/harness"
 )
@@ -129,8 +129,8 @@ func TestTableAsSource(t *testing.T) {
 func TestAwkwardNames(t *testing.T) {
 	s := start(t)
 	const database, table, key, bitmap, value = "标签 库", "it's `t`; DROP", "k'ey `1`", `用户 \ "ids"`, `中文 'a' ` + "`b`" + ` \ ); --`
-	name := clickhouse.Name
-	s.write("tags/日期 d=中 文%27%60%5C%7Bx}/0", "Parquet", fmt.Sprintf("SELECT %s AS %s, %s AS %s UNION ALL SELECT 'bad', 'x'", clickhouse.Quote(value), name(key), blob("5"), name(bitmap)))
+	name := chsql.Name
+	s.write("tags/日期 d=中 文%27%60%5C%7Bx}/0", "Parquet", fmt.Sprintf("SELECT %s AS %s, %s AS %s UNION ALL SELECT 'bad', 'x'", chsql.Quote(value), name(key), blob("5"), name(bitmap)))
 	args := []string{"import", "--dsn", s.DSN, "--from", allParquet, "--to", database + "." + table, "--bitmap", bitmap, "--create", "--rejects", database + ".拒绝's"}
 	s.succeeds(args...)
 	require.Contains(t, s.succeeds(args...), "Already there: 1 partition")

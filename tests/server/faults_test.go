@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ClickHouse/ch-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -92,7 +93,8 @@ func inMidChunk(t *testing.T, s *harness.Server, fault func(worker int, cancel f
 	defer cancel()
 	done := make(chan error, 1)
 	go func() {
-		done <- s.Client.Exec(ctx, fmt.Sprintf("%s SETTINGS max_block_size = %d", ownRows(1, rows, rows), rows))
+		_, err := s.Client.Collect(ctx, ch.Query{Body: fmt.Sprintf("%s SETTINGS max_block_size = %d", ownRows(1, rows, rows), rows)})
+		done <- err
 	}()
 	var worker int
 	require.Eventually(t, func() bool {

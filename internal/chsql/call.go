@@ -1,0 +1,67 @@
+package chsql
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+)
+
+// Call is a function's name and the text of each argument, without comments.
+type Call struct {
+	Name string
+	Args []string
+}
+
+func (c Call) String() string { return c.Name + "(" + Commas(c.Args) + ")" }
+
+var callStart = regexp.MustCompile(`^\s*(\w+)\s*\(`)
+
+// IsCall reports whether text starts as a call does.
+func IsCall(text string) bool { return callStart.MatchString(text) }
+
+// CutCall reads the call that starts text, and returns what follows it.
+func CutCall(text string) (call Call, rest string, err error) {
+	match := callStart.FindStringSubmatch(text)
+	if match == nil {
+		return Call{}, "", errors.New("expected a function's name and an opening bracket")
+	}
+	call.Name, rest = match[1], text[len(match[0]):]
+	var arg strings.Builder
+	for depth := 1; depth > 0; {
+		if rest == "" {
+			return Call{}, "", errors.New("a bracket is not closed")
+		}
+		kind, token, after := cutToken(rest)
+		switch rest = after; {
+		case kind == unclosed:
+			return Call{}, "", errors.New("a quote is not closed")
+		case kind == blank:
+			token = " "
+		case token == "(" || token == "[":
+			depth++
+		case token == ")" || token == "]":
+			depth--
+		}
+		if depth > 1 || depth == 1 && token != "," {
+			arg.WriteString(token)
+			continue
+		}
+		if whole := strings.Trim(arg.String(), " "); whole != "" {
+			call.Args = append(call.Args, whole)
+		}
+		arg.Reset()
+	}
+	return call, rest, nil
+}
+
+// Expressions splits a key, such as "a, f(b)" or "(a, f(b))", into its elements.
+func Expressions(key string) []string {
+	call, _, _ := CutCall("tuple(" + key + "\n)")
+	if len(call.Args) == 1 {
+		inner, rest, err := CutCall("tuple" + strings.TrimPrefix(call.Args[0], "tuple"))
+		if err == nil && inner.Name == "tuple" && rest == "" {
+			return inner.Args
+		}
+	}
+	return call.Args
+}

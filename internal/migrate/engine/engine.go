@@ -1,0 +1,57 @@
+// Package engine is where blobs are converted and digested: in the server's
+// chroaring functions. No other part of a migration names those.
+package engine
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/chroaring/chroaring/formats"
+	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/install"
+)
+
+// Check makes sure that the functions work on the connected node, and on each
+// node of the named clusters.
+func Check(ctx context.Context, session *clickhouse.Session, log io.Writer, clusters ...string) error {
+	if err := install.Check(ctx, session, "", io.Discard); err != nil {
+		return err
+	}
+	for _, cluster := range slices.Compact(clusters) {
+		if cluster == "" {
+			continue
+		}
+		if err := install.Check(ctx, session, cluster, log); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// State is the SQL that converts a blob.
+func State(blob string, format formats.Format, element formats.Element) string {
+	return fmt.Sprintf("bitmapFromRoaringFormat%v(%s, '%v')", element, blob, format)
+}
+
+// Blob is the SQL that serializes a state.
+func Blob(state string, format formats.Format) string {
+	return fmt.Sprintf("bitmapToRoaring(%s, '%v')", state, format)
+}
+
+// Digest is the SQL for a blob's (cardinality, digest, error), without converting it.
+func Digest(blob string, format formats.Format, element formats.Element) string {
+	return fmt.Sprintf("roaringDigest(%s, '%v', '%v')", blob, format, element)
+}
+
+// StateDigest is Digest through ClickHouse's own reading of a state: toString
+// writes the bitmap that the server has built from the stored bytes.
+func StateDigest(state string, element formats.Element) string {
+	return Digest("toString("+state+")", formats.ClickHouse, element)
+}
+
+// Inspect is the SQL for a blob's (format, cardinality, min, max, error).
+func Inspect(blob string, format formats.Format) string {
+	return fmt.Sprintf("roaringInspectFormat(%s, '%v')", blob, format)
+}

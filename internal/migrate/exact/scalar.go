@@ -1,0 +1,130 @@
+package exact
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/list"
+)
+
+var text = chsql.ParseType("String")
+
+func tryCast(value string, to chsql.Type) string {
+	if !to.OrNull().Nullable {
+		return cast(value, to.Base)
+	}
+	return fmt.Sprintf("accurateCastOrNull(%s, %s)", value, chsql.Quote(to.Base))
+}
+
+// convertScalar takes a value that is not NULL. What it returns may be.
+// In general a conversion holds if the result converts back to the value.
+func (r Rules) convertScalar(value string, from, to chsql.Type) (c Conversion) {
+	switch {
+	case from.Base == to.Base:
+		c.Value = value
+	case to.Family == "String":
+		c.Value = cast(value, "String")
+	case to.IsEnum():
+		c = toEnum(value, from, to)
+	case from.IsText():
+		c = r.fromText(cast(value, "String"), to)
+	// Hive keeps days as numbers such as 20270131, which CAST takes for seconds.
+	// And a decimal fraction is exact only as text.
+	case to.IsText(), from.IsInteger() && to.IsDay(), from.IsNumber() && to.IsNumber() && (from.Family == "Decimal" || to.Family == "Decimal"):
+		c = r.fromText("toString("+value+")", to)
+	// Converting back would also undo a wrap from -1 to 255.
+	case (from.IsNumber() || from.Family == "Bool") && (to.IsNumber() || to.Family == "Bool"):
+		c.Value = tryCast(value, to)
+		c.Holds = fmt.Sprintf("%s = %s OR isNaN(%[1]s) AND isNaN(%[2]s)", c.Value, value)
+	case from.IsDay() && to.IsTime():
+		c = r.fromText("toString("+value+")", to)
+	case from.IsTime() && to.IsDay():
+		c = r.fromText(fmt.Sprintf("toString(%s)", value), to)
+	default:
+		c.Value = tryCast(value, to)
+		c.Holds = fmt.Sprintf("toString(%s) = toString(%s)", tryCast("assumeNotNull("+c.Value+")", from), value)
+		c.Holds = chsql.And("isNotNull("+c.Value+")", c.Holds, inCalendar("assumeNotNull("+c.Value+")", to))
+	}
+	c.Holds = chsql.And(c.Holds, inCalendar(value, from))
+	return c
+}
+
+func toEnum(value string, from, to chsql.Type) Conversion {
+	members := list.Map(to.Params, func(member string) string {
+		name, number, _ := chsql.CutQuoted(member)
+		if from.IsInteger() {
+			return strings.TrimLeft(number, " =")
+		}
+		return chsql.Quote(name)
+	})
+	if from.IsInteger() {
+		value = "toInt256(" + value + ")"
+	} else {
+		value = cast(value, "String")
+	}
+	isMember := fmt.Sprintf("%s IN (%s)", value, chsql.Commas(members))
+	if from.IsInteger() {
+		value = "toInt16(" + value + ")"
+	}
+	return Conversion{cast(fmt.Sprintf("if(%s, %s, %s)", isMember, value, members[0]), to.Base), isMember}
+}
+
+// fromText holds if the result, written as text again, differs only in spelling.
+func (r Rules) fromText(value string, to chsql.Type) Conversion {
+	parsed := tryCast(value, to)
+	written := "toString(" + parsed + ")"
+	same := func(pattern, replacement string) string {
+		plain := func(text string) string {
+			return fmt.Sprintf("replaceRegexpAll(%s, %s, %s)", text, chsql.Quote(pattern), chsql.Quote(replacement))
+		}
+		return plain(written) + " = " + plain(value)
+	}
+	switch {
+	case to.IsInteger() && r.Loose:
+		return Conversion{parsed, fmt.Sprintf(`%s = replaceRegexpOne(%s, '^\\+?(-?)0*(\\d)', '\\1\\2')`, written, value)}
+	case to.IsFloat() && r.Loose:
+		return Conversion{parsed, fmt.Sprintf(`isFinite(%s) OR isNotNull(%[1]s) AND NOT match(%s, '\\d')`, parsed, value)}
+	case to.IsFloat() || to.Family == "Decimal":
+		digits := func(text string) string {
+			return fmt.Sprintf(`trim(BOTH '0' FROM replaceRegexpAll(%s, '[eE][-+]?\\d+$|\\D', ''))`, text)
+		}
+		holds := fmt.Sprintf(`%s = %s AND match(%s, '\\d|(?i)nan|inf')`, digits(written), digits(value), value)
+		if !r.Loose {
+			holds += fmt.Sprintf(` AND NOT match(%s, '^[-+]?0\\d')`, value)
+		}
+		return Conversion{parsed, holds}
+	case to.IsDay() || to.IsTime():
+		return r.timeFromText(value, to)
+	case to.Family == "FixedString":
+		return Conversion{parsed, fmt.Sprintf("length(%s) = %s OR %s = %[1]s", value, to.Params[0], cast(parsed, text.OrNull().String()))}
+	case to.Family == "Bool" || to.Family == "IPv6":
+		return Conversion{parsed, "isNotNull(" + parsed + ")"}
+	case to.Family == "UUID":
+		return Conversion{parsed, fmt.Sprintf("replaceAll(%s, '-', '') = replaceAll(lower(%s), '-', '')", written, value)}
+	case to.IsNested():
+		return Conversion{parsed, same(" ", "")}
+	}
+	return Conversion{parsed, written + " = " + value}
+}
+
+// timeFromText compares digits, since parsing clamps 9999-12-31, moves 2027-02-31
+// into March and takes 2027010112 for seconds.
+func (r Rules) timeFromText(value string, to chsql.Type) Conversion {
+	parsed := tryCast(value, to)
+	written := "toString(" + parsed + ")"
+	if to.IsTime() {
+		zone, scale := ZoneOrServers(cmp.Or(r.Zone, to.Zone())), "0"
+		if to.Family == "DateTime64" {
+			scale = to.Params[0]
+		}
+		dashed := fmt.Sprintf(`replaceRegexpOne(%s, '^(\\d{4})(\\d\\d)(\\d\\d)$', '\\1-\\2-\\3')`, value)
+		parsed = cast(fmt.Sprintf("toDateTime64OrNull(%s, %s, %s)", dashed, scale, zone), to.OrNull().String())
+		written = fmt.Sprintf("toString(%s, %s)", parsed, zone)
+	}
+	digits := func(text string) string {
+		return fmt.Sprintf(`trim(TRAILING '0' FROM replaceRegexpAll(%s, '\\D', ''))`, text)
+	}
+	return Conversion{parsed, fmt.Sprintf(`%s = %s AND match(%s, '^\\d{4}\\D?\\d\\d\\D?\\d\\d([ T][\\d:.]+)?$')`, digits(written), digits(value), value)}
+}
