@@ -9,6 +9,7 @@
     <module>peer</module>
     <module>hive</module>
     <module>spark</module>
+    <module>hiveshell</module>
   </modules>
 
   <properties>

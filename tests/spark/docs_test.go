@@ -54,7 +54,7 @@ func TestDocsRun(t *testing.T) {
 }
 
 // runCommand also runs the DDL that an export prints.
-func runCommand(t *testing.T, server *harness.Server, spark *harness.Spark, script string) {
+func runCommand(t *testing.T, server *harness.Server, spark *harness.Shell, script string) {
 	binary, err := harness.Binary()
 	require.NoError(t, err)
 	command := exec.Command("sh", "-ec", script)

@@ -78,7 +78,7 @@ func TestSparkToClickHouseAndBack(t *testing.T) {
 }
 
 // declare runs the DDL that export printed, in a database of its own.
-func declare(t *testing.T, spark *harness.Spark, number int, ddl string) {
+func declare(t *testing.T, spark *harness.Shell, number int, ddl string) {
 	spark.Text(t, "CREATE DATABASE back%d", number)
 	spark.Text(t, "USE back%d", number)
 	for statement := range strings.SplitSeq(strings.TrimSuffix(ddl, ";\n"), ";\n") {

@@ -41,7 +41,6 @@ public final class Shell {
         .config("spark.ui.enabled", false)
         .config("spark.log.level", "ERROR")
         .config("spark.sql.shuffle.partitions", 2)
-        .config("spark.sql.session.timeZone", "UTC")
         .config("spark.sql.warehouse.dir", warehouse.toString())
         .config("spark.hadoop.hive.exec.scratchdir", Path.of("scratch").toAbsolutePath().toString())
         .config("hive.exec.dynamic.partition.mode", "nonstrict")
