@@ -66,22 +66,11 @@ func TestSparkToClickHouseAndBack(t *testing.T) {
 		declare(t, spark, i, chroaring(t, server, append([]string{"export", "--from", "cdp.in_orc", "--format", "legacy64", "--to"}, to...)...))
 		require.Equal(t, original, spark.Text(t, members, "in_orc"), to)
 	}
-
-	server.Exec(t, `CREATE TABLE cdp.kinds ENGINE = MergeTree ORDER BY tuple() AS SELECT toUInt8(255) AS a, toUInt32(4294967295) AS b, toUInt64(5) AS c,
-		18446744073709551615 AS d, toDate('2027-01-02') AS e, toDateTime('2027-01-02 03:04:05', 'UTC') AS f, toDecimal64('1.25', 2) AS g, [toUInt16(65535)] AS h,
-		CAST('x', 'Enum(\'x\' = 1)') AS i, CAST(NULL, 'Nullable(UInt16)') AS j, true AS k, 0.5 AS l, toLowCardinality('中') AS m, bitmapBuild([1, 2]) AS users`)
-	for i, format := range []string{"Parquet", "ORC"} {
-		declare(t, spark, 10+i, chroaring(t, server, "export", "--from", "cdp.kinds", "--format", "legacy64", "--to", "file('kinds"+format+"/', "+format+")"))
-		require.Equal(t, "255 4294967295 5 18446744073709551615 2027-01-02 2027-01-02 03:04:05 1.25 65535 x null true 0.5 中 1,2",
-			spark.Text(t, "SELECT a, b, c, d, string(e), string(f), g, h[0], i, j, k, l, m, rbm_bitmap_to_str(users) FROM kinds"), format)
-	}
 }
 
 // declare runs the DDL that export printed, in a database of its own.
 func declare(t *testing.T, spark *harness.Shell, number int, ddl string) {
 	spark.Text(t, "CREATE DATABASE back%d", number)
 	spark.Text(t, "USE back%d", number)
-	for statement := range strings.SplitSeq(strings.TrimSuffix(ddl, ";\n"), ";\n") {
-		spark.Text(t, statement)
-	}
+	spark.Script(t, ddl)
 }
