@@ -109,7 +109,9 @@ func TestExportFindsAMemberThatDoesNotFitBeforeItWrites(t *testing.T) {
 	s.exec("INSERT INTO cdp.tags SELECT arrayJoin(['1', '2']), 'a', bitmapBuild([toUInt64(4294967295)])")
 	args := s.exportArgs("file('out/', Parquet)", "--partition-by", "dt", "--overwrite", "--format", "roaring32")
 	s.succeeds(args...)
-	read := func() string { return s.text("SELECT hex(MD5(raw_blob)) FROM file('out/*/*', RawBLOB) ORDER BY _path") }
+	read := func() string {
+		return s.text("SELECT hex(MD5(raw_blob)) FROM file('out/*/*', RawBLOB) ORDER BY _path SETTINGS use_hive_partitioning = 0")
+	}
 	before := read()
 
 	s.exec("INSERT INTO cdp.tags SELECT '1', 'b', bitmapBuild([toUInt64(2)])", "INSERT INTO cdp.tags SELECT '2', 'b', bitmapBuild([4294967301])")

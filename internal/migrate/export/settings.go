@@ -22,7 +22,7 @@ func writeSettings(table hive.Table, overwrite bool) clickhouse.Settings {
 		return "0"
 	}
 	return clickhouse.Settings{
-		"output_format_parquet_string_as_string":   bit(table.MarksStringsAsText()),
+		"output_format_parquet_string_as_string":   "0",
 		"output_format_orc_string_as_string":       bit(table.MarksStringsAsText()),
 		"output_format_parquet_compression_method": "snappy", // every Hive has these two
 		"output_format_orc_compression_method":     "zlib",
