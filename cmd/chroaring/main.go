@@ -30,7 +30,7 @@ func main() {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(installCommand(), uninstallCommand(), checkCommand(), importCommand(), exportCommand(), convertCommand(), inspectCommand(), udfCommand())
+	root.AddCommand(installCommand(), uninstallCommand(), checkCommand(), importCommand(), verifyCommand(), exportCommand(), convertCommand(), inspectCommand(), udfCommand())
 
 	// -dsn=... would be quoted back whole, password and all.
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {

@@ -65,3 +65,43 @@ func Expressions(key string) []string {
 	}
 	return call.Args
 }
+
+// Calls returns the calls in some SQL whose names match a pattern, at any depth.
+func Calls(sql string, names *regexp.Regexp) (calls []Call) {
+	for sql != "" {
+		kind, token, rest := cutToken(sql)
+		if kind == word && names.MatchString(token) {
+			if call, _, err := CutCall(sql); err == nil {
+				calls = append(calls, call)
+			}
+		}
+		sql = rest
+	}
+	return calls
+}
+
+// Beside these, an AND may not be the outermost operator.
+var bindsLooser = regexp.MustCompile(`(?i)^(OR|BETWEEN|CASE|AS|\?)$`)
+
+// Conjuncts splits a condition into conditions that must all hold.
+func Conjuncts(condition string) (conjuncts []string) {
+	start := 0
+	for at, depth := 0, 0; at < len(condition); {
+		_, token, _ := cutToken(condition[at:])
+		switch {
+		case token == "(" || token == "[":
+			depth++
+		case token == ")" || token == "]":
+			depth--
+		case depth == 0 && bindsLooser.MatchString(token):
+			return []string{condition}
+		case depth == 0 && strings.EqualFold(token, "AND"):
+			conjuncts, start = append(conjuncts, condition[start:at]), at+len(token)
+		}
+		at += len(token)
+	}
+	if condition == "" {
+		return nil
+	}
+	return append(conjuncts, condition[start:])
+}

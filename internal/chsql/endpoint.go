@@ -11,7 +11,7 @@ type Endpoint struct {
 	Function string   // the function's name, or "" for a table
 	Files    *FileSet // nil unless the function reads files at a path given as a string
 
-	call string
+	text, call string
 }
 
 // ParseEndpoint reads a table's name or a call, whose credentials go into secrets.
@@ -27,8 +27,11 @@ func ParseEndpoint(text string, secrets *Secrets) (Endpoint, error) {
 		return Endpoint{}, errors.New("text follows the closing bracket")
 	}
 	masked := secrets.Mask(strings.TrimSpace(text))
-	return Endpoint{Function: call.Name, Files: parseFileSet(call, secrets), call: masked}, nil
+	return Endpoint{Function: call.Name, Files: parseFileSet(call, secrets), text: text, call: masked}, nil
 }
+
+// Text returns a call as the user wrote it. It must not be sent or shown, as it may hold secrets.
+func (e Endpoint) Text() string { return e.text }
 
 // SQL returns what follows FROM: the user's own text, but for its secrets.
 func (e Endpoint) SQL() string {

@@ -55,3 +55,14 @@ func Enclose(expression string) string {
 	}
 	return "(" + expression + "\n)"
 }
+
+// Cast is the SQL for a value as another type.
+func Cast(value, typ string) string { return "CAST(" + value + ", " + Quote(typ) + ")" }
+
+// QuoteOrNull returns a string literal, or NULL for nil.
+func QuoteOrNull(text *string) string {
+	if text == nil {
+		return "NULL"
+	}
+	return Quote(*text)
+}

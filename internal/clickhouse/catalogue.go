@@ -101,5 +101,17 @@ func (t *Table) MergesRows() bool {
 	return strings.HasSuffix(t.Engine, "MergeTree") && t.Family() != ""
 }
 
+// KeyClauses returns the partition and sorting keys as a table's definition has them.
+func (t *Table) KeyClauses() string {
+	clauses := " ORDER BY (" + chsql.Commas(t.Order) + ") SETTINGS allow_nullable_key = 1"
+	if len(t.Order) == 0 {
+		clauses = " ORDER BY tuple() SETTINGS allow_nullable_key = 1"
+	}
+	if len(t.Partition) > 0 {
+		clauses = " PARTITION BY (" + chsql.Commas(t.Partition) + ")" + clauses
+	}
+	return clauses
+}
+
 // FinalWithinPartitions makes FINAL give what the merges will.
 var FinalWithinPartitions = Settings{"do_not_merge_across_partitions_select_final": "1"}

@@ -19,6 +19,9 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
+// AccessDenied is a code that ch-go has no name for.
+const AccessDenied proto.Error = 497
+
 // IsCode reports whether err is an answer from the server with one of the codes.
 func IsCode(err error, codes ...proto.Error) bool {
 	failure, ok := errors.AsType[*Error](err)

@@ -35,7 +35,7 @@ var (
 
 // These could spoil the reading of the profile itself.
 var beforeReading = Settings{
-	"compatibility": "", "dialect": "clickhouse", "limit": "0", "offset": "0", "extremes": "0", "use_query_cache": "0",
+	"aggregate_functions_null_for_empty": "0", "dialect": "clickhouse", "limit": "0", "offset": "0", "extremes": "0", "use_query_cache": "0",
 	"additional_result_filter": "", "additional_table_filters": "{}",
 	"read_overflow_mode": "throw", "read_overflow_mode_leaf": "throw", "result_overflow_mode": "throw", "timeout_overflow_mode": "throw",
 }
@@ -75,11 +75,12 @@ func readProfile(ctx context.Context, client *Client, chosen Settings) (p profil
 
 var settingRow = regexp.MustCompile("(\\w+)\x01([^\x01]*)\x01([^\x01]*)\x01([^\x01]*)\x01([^\x01]*)\x01(\\d)\x01(\\d)")
 
-// resets returns the defaults of the changed settings that could alter a result.
+// resets returns the defaults of the changed settings that could alter a result. What
+// compatibility changes is undone one by one: unsetting it would also undo our own settings.
 func (p profile) resets() Settings {
 	resets := Settings{}
 	for name, s := range p {
-		if s.changed && s.value != s.byDefault && (!staysAsItIs.MatchString(name) || changesResultsAnyway.MatchString(name)) {
+		if name != "compatibility" && s.changed && s.value != s.byDefault && (!staysAsItIs.MatchString(name) || changesResultsAnyway.MatchString(name)) {
 			resets[name] = s.byDefault
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ClickHouse/ch-go"
@@ -87,6 +86,9 @@ func (s *Session) Prefer(settings Settings) {
 // Chosen returns the value that the user gave a setting, or "".
 func (s *Session) Chosen(name string) string { return s.chosen[name] }
 
+// Secrets returns the credentials that the session's queries may refer to.
+func (s *Session) Secrets() *chsql.Secrets { return s.secrets }
+
 // Qualify fills in the connection's database.
 func (s *Session) Qualify(t chsql.TableName) chsql.TableName {
 	return chsql.TableName{Database: cmp.Or(t.Database, s.database), Table: t.Table}
@@ -162,10 +164,4 @@ func (s *Session) Hold(ctx context.Context, id string, started func()) error {
 		return nil
 	}
 	return s.client.Do(ctx, query)
-}
-
-// Number reads a cell that the query made a UInt64.
-func Number(cell string) uint64 {
-	value, _ := strconv.ParseUint(cell, 10, 64)
-	return value
 }

@@ -2,88 +2,78 @@ package migrate
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"slices"
 
-	"github.com/ClickHouse/ch-go/proto"
-
-	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/compare"
+	"github.com/chroaring/chroaring/internal/migrate/target"
+	"github.com/chroaring/chroaring/internal/report"
 )
 
-// group is files that fill partitions of the target which no other file does.
-// A source that is not files is one group, of none.
-type group []dataFile
-
-// batch is groups that share their queries.
-type batch []group
-
-// Our choices. Each query lists the source's files, so the number of batches is
-// bounded, unless each reads enough to make listing cheap beside it.
-const (
-	batchBytes     = 4 << 30
-	minBatchGroups = 100
-	maxBatches     = 20
-)
-
-func (b batch) files() []dataFile { return slices.Concat(b...) }
-
-func (b batch) bytes() (total uint64) {
-	for _, file := range b.files() {
-		total += file.bytes
-	}
-	return total
+// plan is the decision for one partition. Its change has steps only where something is to be done.
+type plan struct {
+	*target.Change
+	action report.Action
 }
 
-func makeBatches(groups []group) []batch {
-	var batches []batch
-	var open batch
-	var bytes uint64
-	for i, g := range groups {
-		open, bytes = append(open, g), bytes+batch{g}.bytes()
-		if i+1 == len(groups) || bytes >= batchBytes || len(open) >= max(minBatchGroups, len(groups)/maxBatches) {
-			batches, open, bytes = append(batches, open), nil, 0
+// compareWithTarget learns what decide needs, and no more than the mode calls for.
+func (j *job) compareWithTarget(ctx context.Context, b *compare.Batch, mode Mode) error {
+	if j.isNew {
+		return nil
+	}
+	if err := j.ReadTarget(ctx, b, false); err != nil {
+		return err
+	}
+	// Replacing is cheaper than finding out that the rows have only merged.
+	if j.Mapping.Merging.Unites && (mode != Replace || b.Scope.Gap != "") {
+		if err := j.ByKey(ctx, b, b.Pieces()); err != nil {
+			return err
 		}
 	}
-	return batches
+	if mode != Append {
+		return nil
+	}
+	return j.Overlaps(ctx, b, list.Filter(b.Pieces(), func(p *compare.Piece) bool { return !p.Equal && p.Target.Rows > 0 }))
 }
 
-// groupFiles works from paths alone. The server tells whether it can: an
-// expression over anything but folders has an unknown identifier.
-func (im *importer) groupFiles(ctx context.Context) ([]group, error) {
-	src := im.source
-	if src.set == nil {
-		return []group{nil}, nil
-	}
-	listing := func(files []dataFile) string {
-		return src.rows(src.set.at(src.set.location, "One", "").String(), im.withTargetSpellings(src.folders), files)
-	}
-	files := src.files
-	if im.condition != "" {
-		paths, err := im.column(ctx, "SELECT toString(__file) FROM "+listing(files)+where(im.condition))
-		if err == nil {
-			slices.Sort(paths)
-			files = keep(files, func(f dataFile) bool { _, found := slices.BinarySearch(paths, f.path); return found })
-		} else if !clickhouse.IsCode(err, proto.ErrUnknownIdentifier) {
-			return nil, fmt.Errorf("--where, in which folder values are strings, as in dt = '2027-01-31': %w", err)
+// The action of a partition is the first of these that any of its pieces has.
+var precedence = []report.Action{report.Failed, report.Replaced, report.Appended, report.Loaded, report.Skipped}
+
+func (j *job) planFor(b *compare.Batch, partition *compare.Partition, mode Mode, rejects policy, ledger target.Ledger) plan {
+	p := plan{&target.Change{Partition: partition, Refusal: rejects.objection(partition.Shares())}, report.Skipped}
+	combined, _ := j.Mapping.Combined()
+	for _, piece := range partition.Pieces {
+		step, shares := target.Step{Piece: piece}, piece.Shares
+		if len(shares) == 0 && mode != Append {
+			shares = []*compare.Share{{Folder: piece.Folder}}
+		}
+		for _, share := range shares {
+			action, reason := decide(mode, facts{
+				occupied: piece.Target.Rows > 0, equal: piece.Equal, emptied: piece.IsEmptied, gap: b.Scope.Gap,
+				record: ledger.RecordOf(partition, piece, share), overlap: share.Overlap,
+				harmless: j.Mapping.RepeatsAreHarmless(), combines: len(combined) > 0 || j.Mapping.Merging.Unites && !j.Mapping.RepeatsAreHarmless(),
+			})
+			if action == report.Failed && p.Refusal == "" {
+				if p.Refusal = reason; piece.Folder.Label != "" && !j.Mapping.MixesFolders() {
+					p.Refusal += " (" + piece.Folder.Label + ")"
+				}
+			}
+			if step.Drops = step.Drops || action == report.Replaced; action != report.Skipped && share.Rows > 0 {
+				step.Adds = append(step.Adds, share)
+			}
+			p.action = precedence[min(slices.Index(precedence, p.action), slices.Index(precedence, action))]
+		}
+		if step.Drops || len(step.Adds) > 0 {
+			p.Steps = append(p.Steps, step)
 		}
 	}
-	if len(files) == 0 {
-		return nil, nil
+	return p
+}
+
+func (j *job) report(p plan) {
+	entry := j.entry(p.Partition.Partition, p.Shares())
+	if entry.Action = p.action; p.Refusal != "" {
+		entry.Action, entry.Error = report.Failed, p.Refusal
 	}
-	fromFolders := keep(im.plain, func(p pair) bool { return slices.Contains(src.folders, p.from) })
-	rows, err := im.rows(ctx, "SELECT toString(__file), __partition FROM "+im.typed(listing(files), fromFolders, ""))
-	if clickhouse.IsCode(err, proto.ErrUnknownIdentifier) {
-		return []group{files}, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("reading the partition folders: %w", err)
-	}
-	partitionOf, groups := map[string]string{}, map[string]group{}
-	for _, row := range rows {
-		partitionOf[row[0]] = row[1]
-	}
-	for _, file := range files {
-		groups[partitionOf[file.path]] = append(groups[partitionOf[file.path]], file)
-	}
-	return each(slices.Sorted(maps.Keys(groups)), func(id string) group { return groups[id] }), nil
+	j.progress.Add(entry)
 }

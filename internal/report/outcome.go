@@ -49,6 +49,7 @@ type Outcome struct {
 	DryRun       bool        `json:"dry_run,omitempty"`
 	RejectsTable string      `json:"rejects_table,omitempty"`
 	DDL          string      `json:"ddl,omitempty"`
+	Stale        []string    `json:"stale,omitempty"` // files that an export did not write, beside its own
 	Partitions   []Partition `json:"partitions"`
 }
 

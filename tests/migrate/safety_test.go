@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/tests/harness"
 )
 
@@ -117,12 +119,13 @@ func TestBadRows(t *testing.T) {
 	s.write("tags/dt=3/0", "Parquet", tags("d=bad"))
 	s.exec("CREATE TABLE cdp.tags (dt String, tag String, users AggregateFunction(groupBitmap, UInt32)) ENGINE = " + daily)
 	output := s.importFails("2 partitions failed", allParquet)
-	require.Regexp(t, `2 bad row\(s\), such as row \(dt = '2', tag = 'b'\) in \S*tags/dt=2/0, column users: no known format at offset 0`, output)
+	require.Regexp(t, `2 bad row\(s\), such as: no known format at offset 0.*, in the column users, in the row \(dt = '2', tag = 'b'\) of \S*tags/dt=2/0`, output)
 	s.importFails("the script leaves out 2 partitions, such as ('", allParquet, "--dry-run")
 	s.requireTags("1 a [1]")
 
+	s.importFails("('3'): FAILED: every row was rejected", allParquet, "--rejects", "cdp.bad")
 	for range 2 {
-		require.Contains(t, s.imports(allParquet, "--rejects", "cdp.bad"), "Rejected: 3 rows, in cdp.bad")
+		require.Contains(t, s.imports(allParquet, "--rejects", "cdp.bad", "--max-rejects", "100%"), "Rejected: 3 rows, in cdp.bad")
 		s.requireTags("1 a [1]", "2 a [2]")
 		require.Equal(t, "dt = '2', tag = 'b' dt=2/0 users 1 no known f\ndt = '2', tag = 'c' dt=2/0 users 1 legacy64: \ndt = '3', tag = 'd' dt=3/0 users 1 no known f",
 			s.text("SELECT key, right(file, 6), column, toUInt8(blob = 'not a bitmap!' OR blob = %s), left(reason, 10) FROM cdp.bad ORDER BY key", blob("4294967296")))
@@ -164,12 +167,15 @@ func TestUnsuitableTargets(t *testing.T) {
 
 // runScript splits at the line ends that close statements, as a client does.
 func (s server) runScript(script string) error {
-	var settings string
+	settings := url.Values{}
 	for statement := range strings.SplitSeq(strings.TrimSpace(script), ";\n") {
 		if _, rest, isSet := strings.Cut(statement, "\nSET "); isSet {
-			settings = strings.NewReplacer(" = '", "=", "',\n    ", "&", "'", "").Replace(rest)
+			for setting := range strings.SplitSeq(rest, ",\n    ") {
+				name, value, _ := strings.Cut(setting, " = ")
+				settings.Set(name, chsql.Word(value))
+			}
 		} else if regexp.MustCompile(`(?m)^[A-Z]`).MatchString(statement) {
-			response, err := http.Post(fmt.Sprintf("http://127.0.0.1:%d/?%s", s.HTTPPort, settings), "", strings.NewReader(statement))
+			response, err := http.Post(fmt.Sprintf("http://127.0.0.1:%d/?%s", s.HTTPPort, settings.Encode()), "", strings.NewReader(statement))
 			require.NoError(s.t, err)
 			body, err := io.ReadAll(response.Body)
 			if err = errors.Join(err, response.Body.Close()); err != nil || response.StatusCode != http.StatusOK {
@@ -218,10 +224,10 @@ func TestReplaceNeverDropsOtherDays(t *testing.T) {
 	s.write("tags/dt=2/0", "Parquet", tags("a=2", "b=3"))
 	s.createTags("MergeTree ORDER BY tag")
 	s.imports(allParquet)
-	s.importFails("do not name", "file('tags/dt=1/*', Parquet)", "--replace")
-	s.importFails("do not name", allParquet, "--replace", "--where", "tag = 'a'")
-	s.requireTags("1 a [1]", "2 a [2]", "2 b [3]")
 	s.write("tags/dt=1/0", "Parquet", tags("a=7"))
-	s.imports(allParquet, "--replace")
+	s.write("tags/dt=2/0", "Parquet", tags("a=8", "b=9"))
+	s.imports("file('tags/dt=1/*', Parquet)", "--replace")
 	s.requireTags("1 a [7]", "2 a [2]", "2 b [3]")
+	s.imports(allParquet, "--replace", "--where", "tag = 'a'")
+	s.requireTags("1 a [7]", "2 a [8]", "2 b [3]")
 }

@@ -91,7 +91,7 @@ func TestTypesComeFromTheTarget(t *testing.T) {
 	s.write("tags/dt=2027-02-01/0", "Parquet", row("toInt64(300)"))
 
 	s.importFails("`buyers` holds bitmaps; name it with --bitmap", allParquet)
-	output := s.importFails("dt=2027-02-01: FAILED", allParquet, "--bitmap", "BUYERS", "--format", "legacy64")
+	output := s.importFails("(202702): FAILED: `n` would get 300", allParquet, "--bitmap", "BUYERS", "--format", "legacy64")
 	require.Contains(t, output, "Not imported, since the target lacks them: `extra`")
 	s.requireTags("2027-01-01 a [-1,1]", "2027-01-02 a [-1,1]")
 	require.Equal(t, "7 100\nNULL 100", s.text("SELECT ifNull(toString(n), 'NULL'), bitmapCardinality(buyers) FROM cdp.tags ORDER BY dt"))
@@ -116,7 +116,7 @@ func TestTableAsSource(t *testing.T) {
 	s := start(t)
 	s.exec("CREATE TABLE cdp.raw (dt String, tag LowCardinality(String), users Nullable(String)) ENGINE = MergeTree PARTITION BY dt ORDER BY tag",
 		"INSERT INTO cdp.raw SELECT '1', 'a', 'AQEAAAA='", "INSERT INTO cdp.raw SELECT '2', 'b', 'AQEAAAAB'")
-	s.importFails("row (dt = '2', tag = 'b'), column users: doris", "cdp.raw", "--create", "--type", "UInt32", "--format", "doris")
+	s.importFails("in the column users, in the row (dt = '2', tag = 'b')", "cdp.raw", "--create", "--type", "UInt32", "--format", "doris")
 	s.requireTags("1 a [1]")
 	require.Equal(t, "AggregatingMergeTree dt dt, tag AggregateFunction(groupBitmap, UInt32)",
 		s.text("SELECT engine, trim(BOTH '()' FROM partition_key), sorting_key, c.type FROM system.tables AS t, system.columns AS c WHERE t.name = 'tags' AND c.table = 'tags' AND c.name = 'users'"))

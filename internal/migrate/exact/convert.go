@@ -25,8 +25,9 @@ type Conversion struct {
 type Rules struct {
 	// Zone is the time zone of times in text. If it is "", that is the new type's.
 	Zone string
-	// Loose is for text that only stands for a typed value, as Hive's folders and
-	// fields do. Then 05 is 5, and the empty text is NULL.
+	// Field is for a field of a text file, or a folder's value: empty, it is NULL in any other type.
+	Field bool
+	// Loose is for text that is known to stand for a number, so that 05 is 5.
 	Loose bool
 }
 
@@ -34,16 +35,14 @@ type Rules struct {
 func (r Rules) Convert(value string, from, to chsql.Type) Conversion {
 	converted := r.convert(value, from, to, 0)
 	if from.String() != to.String() {
-		converted.Value = cast(converted.Value, to.String())
+		converted.Value = chsql.Cast(converted.Value, to.String())
 	}
 	return converted
 }
 
-func cast(value, typ string) string { return fmt.Sprintf("CAST(%s, %s)", value, chsql.Quote(typ)) }
-
 func defaultOf(t chsql.Type) string {
 	if t.Nullable {
-		return cast("NULL", t.OrNull().String())
+		return chsql.Cast("NULL", t.OrNull().String())
 	}
 	return "defaultValueOfTypeName(" + chsql.Quote(t.Base) + ")"
 }
@@ -56,7 +55,7 @@ func (r Rules) convert(value string, from, to chsql.Type, depth int) Conversion 
 	case from.IsNested() && from.Family == to.Family:
 		return r.convertNested(value, from, to, depth)
 	}
-	if r.Loose && from.IsText() && !to.IsText() {
+	if r.Field && from.IsText() && !to.IsText() {
 		value, from = "nullIf("+value+", '')", from.OrNull()
 	}
 	present := value
@@ -91,7 +90,7 @@ func (r Rules) convertNested(value string, from, to chsql.Type, depth int) Conve
 		if inner.Value == item {
 			return Conversion{array, inner.Holds}
 		}
-		return Conversion{fmt.Sprintf("arrayMap(%s -> %s, %s)", item, cast(inner.Value, to.Elements[element].String()), array), inner.Holds}
+		return Conversion{fmt.Sprintf("arrayMap(%s -> %s, %s)", item, chsql.Cast(inner.Value, to.Elements[element].String()), array), inner.Holds}
 	}
 	switch from.Family {
 	case "Array":
@@ -111,7 +110,7 @@ func (r Rules) convertNested(value string, from, to chsql.Type, depth int) Conve
 		if i >= 0 && i < len(from.Elements) {
 			field = r.convert(fmt.Sprintf("tupleElement(%s, %d)", value, i+1), from.Elements[i], element, depth)
 		}
-		values, holds, paired = append(values, cast(field.Value, element.String())), append(holds, field.Holds), append(paired, i)
+		values, holds, paired = append(values, chsql.Cast(field.Value, element.String())), append(holds, field.Holds), append(paired, i)
 	}
 	for i := range from.Elements {
 		if !slices.Contains(paired, i) {
@@ -133,6 +132,8 @@ func (c Conversion) Complaint(value, before, after string) string {
 func FirstComplaint(complaints ...string) string {
 	if complaints = slices.DeleteFunc(slices.Clone(complaints), func(c string) bool { return c == "" }); len(complaints) == 0 {
 		return "''"
+	} else if len(complaints) == 1 {
+		return chsql.Cast(complaints[0], "String")
 	}
-	return cast("arrayFirst(__complaint -> __complaint != '', ["+chsql.Commas(complaints)+"])", "String")
+	return chsql.Cast("arrayFirst(__complaint -> __complaint != '', ["+chsql.Commas(complaints)+"])", "String")
 }

@@ -13,7 +13,7 @@ var text = chsql.ParseType("String")
 
 func tryCast(value string, to chsql.Type) string {
 	if !to.OrNull().Nullable {
-		return cast(value, to.Base)
+		return chsql.Cast(value, to.Base)
 	}
 	return fmt.Sprintf("accurateCastOrNull(%s, %s)", value, chsql.Quote(to.Base))
 }
@@ -25,11 +25,11 @@ func (r Rules) convertScalar(value string, from, to chsql.Type) (c Conversion) {
 	case from.Base == to.Base:
 		c.Value = value
 	case to.Family == "String":
-		c.Value = cast(value, "String")
+		c.Value = chsql.Cast(value, "String")
 	case to.IsEnum():
 		c = toEnum(value, from, to)
 	case from.IsText():
-		c = r.fromText(cast(value, "String"), to)
+		c = r.fromText(chsql.Cast(value, "String"), to)
 	// Hive keeps days as numbers such as 20270131, which CAST takes for seconds.
 	// And a decimal fraction is exact only as text.
 	case to.IsText(), from.IsInteger() && to.IsDay(), from.IsNumber() && to.IsNumber() && (from.Family == "Decimal" || to.Family == "Decimal"):
@@ -38,10 +38,8 @@ func (r Rules) convertScalar(value string, from, to chsql.Type) (c Conversion) {
 	case (from.IsNumber() || from.Family == "Bool") && (to.IsNumber() || to.Family == "Bool"):
 		c.Value = tryCast(value, to)
 		c.Holds = fmt.Sprintf("%s = %s OR isNaN(%[1]s) AND isNaN(%[2]s)", c.Value, value)
-	case from.IsDay() && to.IsTime():
+	case from.IsDay() && to.IsTime(), from.IsTime() && to.IsDay():
 		c = r.fromText("toString("+value+")", to)
-	case from.IsTime() && to.IsDay():
-		c = r.fromText(fmt.Sprintf("toString(%s)", value), to)
 	default:
 		c.Value = tryCast(value, to)
 		c.Holds = fmt.Sprintf("toString(%s) = toString(%s)", tryCast("assumeNotNull("+c.Value+")", from), value)
@@ -62,13 +60,13 @@ func toEnum(value string, from, to chsql.Type) Conversion {
 	if from.IsInteger() {
 		value = "toInt256(" + value + ")"
 	} else {
-		value = cast(value, "String")
+		value = chsql.Cast(value, "String")
 	}
 	isMember := fmt.Sprintf("%s IN (%s)", value, chsql.Commas(members))
 	if from.IsInteger() {
 		value = "toInt16(" + value + ")"
 	}
-	return Conversion{cast(fmt.Sprintf("if(%s, %s, %s)", isMember, value, members[0]), to.Base), isMember}
+	return Conversion{chsql.Cast(fmt.Sprintf("if(%s, %s, %s)", isMember, value, members[0]), to.Base), isMember}
 }
 
 // fromText holds if the result, written as text again, differs only in spelling.
@@ -98,7 +96,7 @@ func (r Rules) fromText(value string, to chsql.Type) Conversion {
 	case to.IsDay() || to.IsTime():
 		return r.timeFromText(value, to)
 	case to.Family == "FixedString":
-		return Conversion{parsed, fmt.Sprintf("length(%s) = %s OR %s = %[1]s", value, to.Params[0], cast(parsed, text.OrNull().String()))}
+		return Conversion{parsed, fmt.Sprintf("length(%s) = %s OR %s = %[1]s", value, to.Params[0], chsql.Cast(parsed, text.OrNull().String()))}
 	case to.Family == "Bool" || to.Family == "IPv6":
 		return Conversion{parsed, "isNotNull(" + parsed + ")"}
 	case to.Family == "UUID":
@@ -115,12 +113,12 @@ func (r Rules) timeFromText(value string, to chsql.Type) Conversion {
 	parsed := tryCast(value, to)
 	written := "toString(" + parsed + ")"
 	if to.IsTime() {
-		zone, scale := ZoneOrServers(cmp.Or(r.Zone, to.Zone())), "0"
+		zone, scale := ZoneOrServers(cmp.Or(r.Zone, to.Zone())), "1" // with 0, the years end at 2106
 		if to.Family == "DateTime64" {
-			scale = to.Params[0]
+			scale = max(scale, to.Params[0])
 		}
 		dashed := fmt.Sprintf(`replaceRegexpOne(%s, '^(\\d{4})(\\d\\d)(\\d\\d)$', '\\1-\\2-\\3')`, value)
-		parsed = cast(fmt.Sprintf("toDateTime64OrNull(%s, %s, %s)", dashed, scale, zone), to.OrNull().String())
+		parsed = chsql.Cast(fmt.Sprintf("toDateTime64OrNull(%s, %s, %s)", dashed, scale, zone), to.OrNull().String())
 		written = fmt.Sprintf("toString(%s, %s)", parsed, zone)
 	}
 	digits := func(text string) string {

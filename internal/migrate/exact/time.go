@@ -3,8 +3,10 @@ package exact
 import (
 	"fmt"
 	"math/big"
+	"strings"
 
 	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/list"
 )
 
 // ZoneOrServers is the SQL for a time zone, or for the server's if it is "".
@@ -56,33 +58,34 @@ func wrappedFractions() string {
 // if they were in UTC, become the instants at which that zone's clocks show them.
 func InZone(value string, t chsql.Type, zone string, wallClock bool) (string, chsql.Type) {
 	zoned := t.WithLeaves(func(leaf chsql.Type) chsql.Type {
-		if leaf.Family != "DateTime64" {
+		if !leaf.IsTime() {
 			return leaf
 		}
-		call := chsql.Call{Name: leaf.Family, Args: []string{leaf.Params[0]}}
+		call := chsql.Call{Name: leaf.Family, Args: list.Filter(leaf.Params, func(param string) bool { return param[0] != '\'' })}
 		if zone != "" {
 			call.Args = append(call.Args, chsql.Quote(zone))
 		}
+		typ := chsql.ParseType(strings.TrimSuffix(call.String(), "()"))
 		if leaf.Nullable {
-			return chsql.ParseType(call.String()).OrNull()
+			return typ.OrNull()
 		}
-		return chsql.ParseType(call.String())
+		return typ
 	})
 	moved := EachLeaf(value, t, func(leaf string, typ chsql.Type) string {
-		if typ.Family != "DateTime64" {
+		if !typ.IsTime() {
 			return leaf
 		}
 		inZone := fmt.Sprintf("toTimeZone(%s, %s)", leaf, ZoneOrServers(zone))
 		if !wallClock {
 			return inZone
 		}
-		offset := fmt.Sprintf("toInt64(toDateTime64OrNull(toString(toDateTime64(toInt64(%s), 0, 'UTC')), 0, %s)) - toInt64(%[1]s)", leaf, ZoneOrServers(zone))
+		offset := fmt.Sprintf("toInt64(toDateTime64OrNull(toString(toDateTime64(toInt64(%s), 0, 'UTC')), 1, %s)) - toInt64(%[1]s)", leaf, ZoneOrServers(zone))
 		return fmt.Sprintf("addSeconds(%s, ifNull(if(%s, %s, 0), 0))", inZone, secondsInCalendar(leaf), offset)
 	})
 	if moved == value {
 		return value, t
 	}
-	return cast(moved, zoned.String()), zoned
+	return chsql.Cast(moved, zoned.String()), zoned
 }
 
 // EachLeaf is the SQL that changes each scalar in a value. It is the value itself if none changes.

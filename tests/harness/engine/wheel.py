@@ -22,6 +22,22 @@ def exit_with_parent(parent: int) -> None:
     os._exit(0)
 
 
+def avoid_orc_crash(library: ctypes.CDLL) -> None:
+    # The 25.8 wheel's ORC reader allocates with glibc and asks jemalloc for the
+    # block's size. jemalloc crashes on an address in a gigabyte that it has never
+    # used. So keep glibc to the brk heap, and have jemalloc use that heap once.
+    if not hasattr(library, "je_mallctl"):
+        return
+    libc = ctypes.CDLL(None)
+    m_mmap_max, m_arena_max = -4, -8
+    libc.mallopt(m_mmap_max, 0)
+    libc.mallopt(m_arena_max, 1)
+    arena, primary = ctypes.c_uint(), ctypes.c_char_p(b"primary")
+    library.je_mallctl(b"arenas.create", ctypes.byref(arena), ctypes.byref(ctypes.c_size_t(4)), None, ctypes.c_size_t(0))
+    library.je_mallctl(b"arena.%d.dss" % arena.value, None, None, ctypes.byref(primary), ctypes.c_size_t(8))
+    library.je_mallocx(ctypes.c_size_t(1 << 20), (arena.value + 1) << 20)
+
+
 def main(path: str, mode: str, *options: str) -> int:
     library = ctypes.CDLL(path)
     arguments: list[bytes] = [b"clickhouse", *map(os.fsencode, options)]
@@ -30,6 +46,7 @@ def main(path: str, mode: str, *options: str) -> int:
     argv = (ctypes.c_char_p * (len(arguments) + 1))(*arguments)
 
     if mode == "server":
+        avoid_orc_crash(library)
         threading.Thread(target=exit_with_parent, args=(os.getppid(),), daemon=True).start()
         return int(library._Z25mainEntryClickHouseServeriPPc(len(arguments), argv))
 

@@ -1,0 +1,55 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/mapping"
+)
+
+// Overlaps finds how many of each share's rows the target has among others.
+// Where rows unite, it has a row if the row's key has all of its members.
+func (c Comparer) Overlaps(ctx context.Context, b *Batch, pieces []*Piece) error {
+	for _, chunk := range chunks(list.Filter(pieces, func(p *Piece) bool { return p.Source().Rows > 0 })) {
+		rows, err := c.Session.Rows(ctx, c.overlapQuery(b, chunk))
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			for _, share := range b.byPlace[mapping.Place{Partition: row[0], Slot: row[1]}].Shares {
+				switch there := number(row[3]); {
+				case number(row[2]) != uint64(share.Folder.Number):
+				case there == 0:
+					share.Overlap = NoRows
+				case there < share.Rows:
+					share.Overlap = SomeRows
+				default:
+					share.Overlap = AllRows
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// overlapQuery counts, for each place and folder, the rows that the target has.
+func (c Comparer) overlapQuery(b *Batch, pieces []*Piece) string {
+	const query = `SELECT __partition, __slot, __folder, toUInt64(%s) FROM (%s) AS source LEFT JOIN (%s) AS target USING (__partition, __slot, %s) GROUP BY __partition, __slot, __folder`
+	if !c.Mapping.Merging.Unites {
+		fromSource, fromTarget := c.sides(b, pieces, false, "__hash")
+		return fmt.Sprintf(query, "sum(least(__wanted, __there))",
+			"SELECT __partition, __slot, __hash, __folder, count() AS __wanted FROM ("+fromSource+") GROUP BY ALL",
+			"SELECT __partition, __slot, __hash, count() AS __there FROM ("+fromTarget+") GROUP BY ALL", "__hash")
+	}
+	_, kept := c.Mapping.Combined()
+	fromSource, fromTarget := c.sides(b, pieces, true, append(c.stateNames(), "__key || "+Together(kept)+" AS __row")...)
+	unions, contained := []string{"count() AS __there"}, []string{"__there > 0"}
+	for i, state := range c.stateNames() {
+		unions = append(unions, fmt.Sprintf("groupBitmapOrState(%s) AS __union%d", state, i))
+		contained = append(contained, fmt.Sprintf("bitmapAndCardinality(%s, __union%d) = bitmapCardinality(%[1]s)", state, i))
+	}
+	return fmt.Sprintf(query, "countIf("+chsql.And(contained...)+")", fromSource,
+		"SELECT __partition, __slot, __row, "+chsql.Commas(unions)+" FROM ("+fromTarget+") GROUP BY __partition, __slot, __row", "__row")
+}

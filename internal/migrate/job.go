@@ -1,0 +1,113 @@
+package migrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/migrate/compare"
+	"github.com/chroaring/chroaring/internal/migrate/engine"
+	"github.com/chroaring/chroaring/internal/migrate/mapping"
+	"github.com/chroaring/chroaring/internal/migrate/source"
+	"github.com/chroaring/chroaring/internal/report"
+)
+
+// job is a source and a target, opened and mapped to each other.
+type job struct {
+	compare.Comparer
+	outcome  *report.Outcome
+	progress *report.Progress
+	rejects  chsql.TableName
+	isNew    bool // the target is yet to be created
+}
+
+// open checks all that can be checked without reading rows or changing anything.
+func open(ctx context.Context, client *clickhouse.Client, options ImportOptions, outcome *report.Outcome, log io.Writer) (*job, error) {
+	j, secrets := &job{outcome: outcome}, new(chsql.Secrets)
+	from, err := chsql.ParseEndpoint(options.From, secrets)
+	if err != nil {
+		return nil, fmt.Errorf("--from: %w", err)
+	}
+	to, err := chsql.ParseTableName(options.To)
+	if err != nil {
+		return nil, fmt.Errorf("--to: %w", err)
+	}
+	if j.Session, err = clickhouse.Open(ctx, client, secrets, options.Settings); err != nil {
+		return nil, err
+	}
+	from.Table, to = j.Session.Qualify(from.Table), j.Session.Qualify(to)
+	if outcome.Target = to.String(); options.Rejects != "" {
+		if j.rejects, err = chsql.ParseTableName(options.Rejects); err != nil {
+			return nil, fmt.Errorf("--rejects: %w", err)
+		}
+		j.rejects = j.Session.Qualify(j.rejects)
+		outcome.RejectsTable = j.rejects.String()
+	}
+	if from.Table == to || j.rejects == to || j.rejects == from.Table {
+		return nil, errors.New("--from, --to and --rejects must be different tables")
+	}
+	if j.Mapping, err = j.mapColumns(ctx, from, to, options); err != nil {
+		return nil, err
+	}
+	j.OnRead = func(rows uint64) { j.progress.Advance(rows) }
+	if err := engine.Check(ctx, j.Session, log, j.Mapping.Target.Cluster, j.Mapping.Source.Cluster()); err != nil {
+		return nil, err
+	}
+	return j, j.placeFolders(ctx)
+}
+
+func (j *job) mapColumns(ctx context.Context, from chsql.Endpoint, to chsql.TableName, options ImportOptions) (*mapping.Mapping, error) {
+	j.Session.Prefer(clickhouse.Settings{"print_pretty_type_names": "0"})
+	var columns []chsql.Column
+	table, err := j.Session.LookUp(ctx, to)
+	switch j.isNew = table == nil; {
+	case err != nil:
+	case !j.isNew:
+		columns, err = j.Session.Describe(ctx, to.SQL())
+	case j.outcome.Command == "verify":
+		err = fmt.Errorf("%s does not exist", to)
+	case !options.Create:
+		err = fmt.Errorf("%s does not exist; pass --create to make it", to)
+	}
+	if err != nil {
+		return nil, err
+	}
+	src, err := source.Open(ctx, j.Session, source.Options{
+		From: from, Where: options.Where, Derived: options.Columns, Bitmaps: options.Bitmaps, Zone: options.Zone, EscapedBy: options.EscapedBy, Target: columns,
+	})
+	if err == nil && j.isNew {
+		table, columns, err = mapping.Design(to, src, options.Bitmaps, options.Element, options.PartitionBy)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m, err := mapping.New(src, table, columns, options.Bitmaps, options.Format)
+	if err == nil && m.Merging.KeepsOne {
+		err = j.Session.Require(clickhouse.FinalWithinPartitions)
+	}
+	return m, err
+}
+
+func (j *job) placeFolders(ctx context.Context) error {
+	rows, err := j.Session.Rows(ctx, j.Mapping.FolderQuery())
+	if err != nil {
+		return fmt.Errorf("reading the partition folders: %w", err)
+	}
+	j.Mapping.PlaceFolders(rows)
+	return nil
+}
+
+// entry starts the outcome of a partition, with the sums of some of its shares.
+func (j *job) entry(partition mapping.Partition, shares []*compare.Share) report.Partition {
+	entry := report.Partition{Label: partition.Label, Values: map[string]*string{}}
+	for i, value := range partition.Values {
+		entry.Values[chsql.Word(j.Mapping.Target.Partition[i])] = value
+	}
+	for _, s := range shares {
+		entry.Rows, entry.Members, entry.Rejects, entry.Bytes = entry.Rows+s.Rows, entry.Members+s.Members, entry.Rejects+s.Bad, entry.Bytes+s.Bytes
+	}
+	return entry
+}

@@ -1,0 +1,134 @@
+package mapping
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/list"
+)
+
+// The SQL in this file is over rows with the target's columns, whether they are
+// the target's, the staged ones or the source's.
+
+// PlaceColumns selects a row's partition key as __p and its slot as __s. Rows are
+// grouped by these, and only the groups are turned into text.
+func (m *Mapping) PlaceColumns() string {
+	return fmt.Sprintf("tuple(%s) AS __p, tuple(%s) AS __s",
+		chsql.Commas(append([]string{"0"}, m.Target.Partition...)), chsql.Commas(append([]string{"0"}, list.Map(m.slot, Pair.Name)...)))
+}
+
+func elements(tuple string, count int) (values []string) {
+	for i := range count {
+		values = append(values, fmt.Sprintf("tupleElement(%s, %d)", tuple, i+2))
+	}
+	return values
+}
+
+const slotSeparator = "\x01"
+
+func labelOf(key []string) string {
+	if len(key) == 0 {
+		return "'all'"
+	}
+	return "CAST(toString(tuple(" + chsql.Commas(key) + ")), 'String')"
+}
+
+func slotOf(values []string) string {
+	return fmt.Sprintf("arrayStringConcat(CAST([%s], 'Array(String)'), %s)", chsql.Commas(list.Map(values, clickhouse.NullableCell)), chsql.Quote(slotSeparator))
+}
+
+// Label is the SQL for a row's partition, as a person would write it.
+func (m *Mapping) Label() string { return labelOf(m.Target.Partition) }
+
+// PlaceText is the SQL for the two fields of a Place, from __p and __s.
+func (m *Mapping) PlaceText() (partition, slot string) {
+	return labelOf(elements("__p", len(m.Target.Partition))), slotOf(elements("__s", len(m.slot)))
+}
+
+// PartitionCells selects, from __p, the cells that ReadPartition reads.
+func (m *Mapping) PartitionCells() string {
+	key := elements("__p", len(m.Target.Partition))
+	return chsql.Commas(append([]string{labelOf(key)}, list.Map(key, clickhouse.NullableCell)...))
+}
+
+// ReadPartition reads the cells of PartitionCells.
+func ReadPartition(cells []string) Partition {
+	return Partition{cells[0], list.Map(cells[1:], clickhouse.TextOrNull)}
+}
+
+// among is the condition that a value is one of some texts, in a form by which the server skips parts.
+func among(value string, texts []*string) string {
+	present := list.Filter(texts, func(text *string) bool { return text != nil })
+	condition := "0"
+	if len(present) > 0 {
+		condition = value + " IN (" + chsql.Commas(slices.Compact(slices.Sorted(slices.Values(list.Map(present, chsql.QuoteOrNull))))) + ")"
+	}
+	if len(present) < len(texts) {
+		return "(" + condition + " OR isNull(" + value + "))"
+	}
+	return condition
+}
+
+// InPartitions is the condition for the rows in some partitions.
+func (m *Mapping) InPartitions(partitions []Partition) string {
+	var conditions []string
+	for i, element := range m.Target.Partition {
+		conditions = append(conditions, among("toString("+element+")", list.Map(partitions, func(p Partition) *string { return p.Values[i] })))
+	}
+	if len(conditions) > 1 {
+		conditions = append(conditions, m.Label()+" IN ("+chsql.QuoteAll(list.Map(partitions, func(p Partition) string { return p.Label }))+")")
+	}
+	return chsql.And(conditions...)
+}
+
+// InPlaces is the condition for the rows in some places.
+func (m *Mapping) InPlaces(places []Place) string {
+	return fmt.Sprintf("%s || %s IN (%s)", m.Label(), slotOf(list.Map(m.slot, Pair.Name)), chsql.QuoteAll(list.Map(places, func(p Place) string { return p.Partition + p.Slot })))
+}
+
+// keyColumns returns the columns by which a person finds a row.
+func (m *Mapping) keyColumns() []Pair {
+	mentioned := chsql.Identifiers(chsql.Commas(slices.Concat(m.Target.Partition, m.Target.Order)))
+	inKey := list.Filter(m.Plain, func(p Pair) bool {
+		return slices.Contains(mentioned, p.To.Name) || slices.ContainsFunc(m.slot, func(s Pair) bool { return s.To.Name == p.To.Name })
+	})
+	if len(m.Target.Order) == 0 || len(inKey) == 0 {
+		return m.Plain
+	}
+	return inKey
+}
+
+// Key is the SQL for a text that is the same for the rows of one key.
+func (m *Mapping) Key() string {
+	key := list.Map(m.keyColumns(), Pair.Name)
+	if m.Target.MergesRows() {
+		key = m.Target.Order
+	}
+	return "toString(tuple(" + chsql.Commas(append([]string{"0"}, key...)) + "))"
+}
+
+// Messages show only the start of a long value, and of a long key.
+const (
+	shownValue = 60
+	shownKey   = 240
+)
+
+// KeyText is the SQL for a row's key, short enough for a message.
+func (m *Mapping) KeyText() string {
+	return fmt.Sprintf("leftUTF8(%s, %d)", describe(m.keyColumns(), func(text string) string { return fmt.Sprintf("leftUTF8(%s, %d)", text, shownValue) }), shownKey)
+}
+
+// RowText is the SQL for all of a row's plain columns.
+func (m *Mapping) RowText() string {
+	return describe(m.Plain, func(text string) string { return text })
+}
+
+func describe(pairs []Pair, shorten func(text string) string) string {
+	parts := list.Map(pairs, func(p Pair) string {
+		// In a tuple, a string has its quotes.
+		return chsql.Quote(p.To.Name+" = ") + " || " + shorten(fmt.Sprintf("substring(toString(tuple(%s)), 2, length(toString(tuple(%[1]s))) - 2)", p.Name()))
+	})
+	return "arrayStringConcat(CAST([" + chsql.Commas(parts) + "], 'Array(String)'), ', ')"
+}

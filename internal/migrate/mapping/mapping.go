@@ -1,0 +1,171 @@
+// Package mapping says which expression fills each column of the target, and
+// which of the target's rows a command is about. It builds SQL, and needs no server.
+package mapping
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/chroaring/chroaring/formats"
+	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/source"
+)
+
+// Pair is a column of the target, and where its values come from.
+type Pair struct {
+	To chsql.Column
+	// Element and Format are those of a bitmap.
+	Element formats.Element
+	Format  formats.Format
+
+	reads   []string // the source's columns
+	derived int      // which --column, or -1
+	copies  bool     // the one column that it reads
+}
+
+// Name returns the target column's name, quoted.
+func (p Pair) Name() string { return chsql.Name(p.To.Name) }
+
+func (p Pair) valueIn(part source.Part) source.Value {
+	if p.derived >= 0 {
+		return part.Derived(p.derived)
+	}
+	return part.Column(p.reads[0])
+}
+
+// Mapping pairs the columns of a source and a target.
+type Mapping struct {
+	Source  *source.Source
+	Target  *clickhouse.Table
+	Columns []chsql.Column // all of the target's
+	Plain   []Pair
+	Bitmaps []Pair
+	Merging Merging
+
+	defaulted []chsql.Column
+	// What follows is known once the folders are placed.
+	placed map[*source.Folder]Placement
+	slot   []Pair // for each folder name that the target keeps, its column
+}
+
+// New pairs columns by name, or as --column says.
+func New(src *source.Source, target *clickhouse.Table, columns []chsql.Column, bitmaps []string, format formats.Format) (*Mapping, error) {
+	merging, err := mergingOf(target, columns)
+	if err != nil {
+		return nil, err
+	}
+	m := &Mapping{Source: src, Target: target, Columns: columns, Merging: merging}
+	named := map[string]bool{}
+	for i, wanted := range slices.Concat(bitmaps, chsql.Names(src.Derived)) {
+		c, found := chsql.FindColumn(columns, wanted)
+		if !found {
+			return nil, chsql.NoColumn(target.String(), wanted, columns)
+		} else if i < len(bitmaps) {
+			named[c.Name] = true
+		}
+	}
+	for _, to := range columns {
+		if err := m.pair(to, named[to.Name], format); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+func (m *Mapping) pair(to chsql.Column, isBitmap bool, format formats.Format) error {
+	src := m.Source
+	p := Pair{To: to, derived: chsql.IndexOf(chsql.Names(src.Derived), to.Name), copies: true}
+	from, found := chsql.FindColumn(src.Columns, to.Name)
+	if p.reads = []string{from.Name}; p.derived >= 0 {
+		from, found = src.Derived[p.derived], true
+		p.reads, p.copies = src.Reads(src.Expression(p.derived)), src.Renames(p.derived)
+	}
+	takesValues := to.DefaultKind == "" || to.DefaultKind == "DEFAULT"
+	element, elementErr := formats.ParseElement(to.Type.BitmapElement())
+	switch {
+	case !takesValues && p.derived >= 0 && !isBitmap:
+		return fmt.Errorf("--column: %s is %s, so it takes no values", p.Name(), to.DefaultKind)
+	case !isBitmap && (!takesValues || !found && to.DefaultKind != ""):
+		if to.Type.IsBitmap() && to.DefaultKind != "ALIAS" {
+			return fmt.Errorf("the bitmap column %s would be left to its %s expression, unverified; name it with --bitmap", p.Name(), to.DefaultKind)
+		}
+		m.defaulted = append(m.defaulted, to)
+	case !found:
+		return fmt.Errorf("%w. Say what to store with --column %s=EXPRESSION", chsql.NoColumn("the source", to.Name, src.Columns), to.Name)
+	case !isBitmap && to.Type.IsBitmap():
+		return fmt.Errorf("%s holds bitmaps; name it with --bitmap", p.Name())
+	case !isBitmap:
+		m.Plain = append(m.Plain, p)
+	case elementErr != nil || !takesValues:
+		return fmt.Errorf("%s must be a plain AggregateFunction(groupBitmap, T) column, but is %s %s", p.Name(), to.Type, to.DefaultKind)
+	case !from.Type.IsText() && !holdsMembers(from.Type):
+		return fmt.Errorf("the source's %s is %s, and not a serialized bitmap, an array of IDs or a bitmap state", chsql.Name(from.Name), from.Type)
+	default:
+		if p.Element, p.Format = element, format; !from.Type.IsText() {
+			p.Format = formats.ClickHouse
+		}
+		m.Bitmaps = append(m.Bitmaps, p)
+	}
+	return nil
+}
+
+func holdsMembers(t chsql.Type) bool {
+	return t.IsBitmap() || t.Family == "Array" && (t.Elements[0].IsInteger() || t.Elements[0].Family == "Nothing")
+}
+
+// Pairs returns the imported columns: the plain ones, then the bitmaps.
+func (m *Mapping) Pairs() []Pair { return slices.Concat(m.Plain, m.Bitmaps) }
+
+// Names returns the list of some pairs' columns.
+func Names(pairs []Pair) string { return chsql.Commas(list.Map(pairs, Pair.Name)) }
+
+// Notes say what does not map one to one.
+func (m *Mapping) Notes() []string {
+	notes := slices.Clone(m.Source.Notes)
+	unused := list.Filter(chsql.Names(m.Source.Columns), func(name string) bool {
+		return !slices.ContainsFunc(m.Pairs(), func(p Pair) bool { return slices.Contains(p.reads, name) })
+	})
+	if len(unused) > 0 {
+		notes = append(notes, "Not imported, since the target lacks them: "+chsql.NameAll(unused))
+	}
+	if len(m.defaulted) > 0 {
+		notes = append(notes, "Left to the target's defaults: "+chsql.NameAll(chsql.Names(m.defaulted)))
+	}
+	return notes
+}
+
+var ignoresRepeats = list.Set([]string{"", "any", "any_respect_nulls", "anyLast", "anyLast_respect_nulls", "min", "max", "groupBitOr", "groupBitAnd", "groupUniqArrayArray", "minMap", "maxMap"})
+
+// RepeatsAreHarmless is true if a row that arrives twice changes nothing once it has merged.
+func (m *Mapping) RepeatsAreHarmless() bool {
+	return m.Merging.Unites && !slices.ContainsFunc(m.Columns, func(c chsql.Column) bool { return !c.Type.IsBitmap() && !ignoresRepeats[m.Merging.Combined(c)] })
+}
+
+// Combined returns the plain columns whose values merges combine, and the others.
+func (m *Mapping) Combined() (combined, kept []Pair) {
+	isCombined := func(p Pair) bool { return m.Merging.Combined(p.To) != "" }
+	return list.Filter(m.Plain, isCombined), list.Filter(m.Plain, func(p Pair) bool { return !isCombined(p) })
+}
+
+// Placement is where the rows of one of the source's folders go.
+type Placement struct {
+	// Slot is the folder's values as the target stores them. With a partition, it makes a Place.
+	Slot string
+	// Partition is known only if the folder alone decides it.
+	Partition Partition
+	// Fault says why the folder's values cannot be stored.
+	Fault string
+
+	stored map[string]*string // by the name of each column that only folders fill
+}
+
+// Partition is a partition of the target, by its key.
+type Partition struct {
+	Label  string
+	Values []*string
+}
+
+// Place is the rows of one slot in one partition.
+type Place struct{ Partition, Slot string }

@@ -1,0 +1,97 @@
+package mapping
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/engine"
+	"github.com/chroaring/chroaring/internal/migrate/exact"
+	"github.com/chroaring/chroaring/internal/migrate/source"
+)
+
+// typed returns a subquery with some pairs under the target's names and types,
+// bitmaps still as blobs. It also has __file and __folder; __altered, a message
+// if a value has changed; and for the nth bitmap __misfitN, a message about a member.
+func (m *Mapping) typed(parts []source.Part, plain, bitmaps []Pair, condition string) string {
+	// The values get their names one level up, where those no longer mean the source's columns.
+	renamed := []string{"__file", "__folder", "__altered"}
+	for i, p := range plain {
+		renamed = append(renamed, fmt.Sprintf("__value%d AS %s", i, p.Name()))
+	}
+	for i, p := range bitmaps {
+		renamed = append(renamed, fmt.Sprintf("__blob%d AS %s, __misfit%[1]d", i, p.Name()))
+	}
+	selects := list.Map(parts, func(part source.Part) string {
+		selected, complaints := []string{"__file", "__folder"}, []string(nil)
+		for i, p := range plain {
+			value, complaint := m.plainValue(part, p)
+			selected, complaints = append(selected, fmt.Sprintf("%s AS __value%d", value, i)), append(complaints, complaint)
+		}
+		for i, p := range bitmaps {
+			blob, misfit := serialize(p.valueIn(part), p.Element)
+			selected = append(selected, fmt.Sprintf("CAST(ifNull(%s, ''), 'String') AS __blob%d, %s AS __misfit%[2]d", blob, i, exact.FirstComplaint(misfit, p.valueIn(part).Complaint)))
+		}
+		return fmt.Sprintf("SELECT %s, %s AS __altered FROM %s", chsql.Commas(selected), exact.FirstComplaint(complaints...), part.Rows(condition))
+	})
+	return fmt.Sprintf("(SELECT %s FROM (%s))", chsql.Commas(renamed), strings.Join(selects, "\nUNION ALL "))
+}
+
+// plainValue spares each row the conversion of its folders' values, once those are known.
+func (m *Mapping) plainValue(part source.Part, p Pair) (value, complaint string) {
+	if _, known := m.placed[part.Folders()[0]].stored[p.To.Name]; !known {
+		return convert(p.valueIn(part), p.To)
+	}
+	constant := source.PerFolder(part.Folders(), p.To.Type.OrNull().String(), func(f *source.Folder) string { return chsql.QuoteOrNull(m.placed[f].stored[p.To.Name]) })
+	if !p.To.Type.Nullable {
+		constant = "assumeNotNull(" + constant + ")"
+	}
+	return chsql.Cast(constant, p.To.Type.String()), ""
+}
+
+// WithDefaults starts a query over rows that lack the columns left to the target's defaults, which its keys may use.
+func (m *Mapping) WithDefaults() string {
+	defaults := list.Map(m.defaulted, func(c chsql.Column) string {
+		if c.Default == "" {
+			return fmt.Sprintf("defaultValueOfTypeName(%s) AS %s", chsql.Quote(c.Type.String()), chsql.Name(c.Name))
+		}
+		return chsql.Cast(c.Default, c.Type.String()) + " AS " + chsql.Name(c.Name)
+	})
+	if len(defaults) == 0 {
+		return ""
+	}
+	return "WITH " + chsql.Commas(defaults) + " "
+}
+
+// Blobs returns the rows of some files, as typed describes them. There must be a file with a layout.
+func (m *Mapping) Blobs(files []*source.File) string {
+	return m.typed(m.Source.Parts(files), m.Plain, m.Bitmaps, m.Source.RowCondition)
+}
+
+// Digested is Blobs with __digestN for the nth bitmap, their messages in __errors,
+// and __bad: the number, from 1, of the first bitmap that cannot be converted, or else 0.
+func (m *Mapping) Digested(files []*source.File) string {
+	var digests, errors []string
+	for i, p := range m.Bitmaps {
+		digests = append(digests, fmt.Sprintf("%s AS __digest%d", engine.Digest(p.Name(), p.Format, p.Element), i))
+		errors = append(errors, fmt.Sprintf("if(__misfit%d = '', __digest%[1]d.3, __misfit%[1]d)", i))
+	}
+	return fmt.Sprintf("(SELECT *, [%s] AS __errors, arrayFirstIndex(e -> e != '', __errors) AS __bad FROM (SELECT *, %s FROM %s))",
+		chsql.Commas(errors), chsql.Commas(digests), m.Blobs(files))
+}
+
+// Converted is a query for the rows of some files that meet a condition, as the
+// target stores them. The imported columns come first, then the others that are asked for.
+func (m *Mapping) Converted(files []*source.File, hasBadRows bool, condition string, others ...string) string {
+	rows, blob := m.Blobs(files), Pair.Name
+	if hasBadRows {
+		rows, condition = m.Digested(files), chsql.And(condition, "__bad = 0")
+		blob = func(p Pair) string { return "if(__bad = 0, " + p.Name() + ", '')" } // the server may convert before it filters
+	}
+	selected := list.Map(m.Plain, Pair.Name)
+	for i, p := range m.Bitmaps {
+		selected = append(selected, fmt.Sprintf("%s AS __state%d", engine.State(blob(p), p.Format, p.Element), i))
+	}
+	return fmt.Sprintf("%sSELECT %s\nFROM %s%s", m.WithDefaults(), chsql.Commas(append(selected, others...)), rows, chsql.Where(condition))
+}

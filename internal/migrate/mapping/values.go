@@ -1,0 +1,70 @@
+package mapping
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/chroaring/chroaring/formats"
+	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/migrate/exact"
+	"github.com/chroaring/chroaring/internal/migrate/source"
+)
+
+// convert returns the SQL for a plain column's value, and for a message if that is not what the source has.
+func convert(from source.Value, to chsql.Column) (value, complaint string) {
+	converted := from.Rules.Convert(from.SQL, from.Type, to.Type)
+	advice := ", which " + to.Type.String() + " cannot store unchanged. "
+	if from.Type.IsTime() || from.Type.IsDay() {
+		advice = " (a time past the server's calendar, such as 9999-12-31, shows as its first or last day)" + advice
+	}
+	advice += "Change the column's type, or say what to store, as in --column \"" + to.Name + "=" + suggestion(from.Type, to) + `"`
+	if complaint = converted.Complaint(from.SQL, chsql.Name(to.Name)+" would get ", advice); from.Complaint != "" {
+		complaint = exact.FirstComplaint(from.Complaint, complaint)
+	}
+	return converted.Value, complaint
+}
+
+// suggestion is an expression that a user might mean, for a source column of the same name.
+func suggestion(from chsql.Type, to chsql.Column) string {
+	name := to.Name
+	if len(chsql.Identifiers(name)) != 1 || chsql.Identifiers(name)[0] != name {
+		name = chsql.Name(name)
+	}
+	switch {
+	case from.IsDay():
+		return fmt.Sprintf("if(toInt32(%s) BETWEEN 0 AND 65535, %[1]s, NULL)", name)
+	case from.IsTime():
+		return fmt.Sprintf("if(toInt64(%s) BETWEEN 0 AND 4294967295, CAST(%[1]s, %s), NULL)", name, chsql.Quote(to.Type.OrNull().String()))
+	case from.IsInteger() && to.Type.IsTime():
+		return fmt.Sprintf("toDateTime(intDiv(%s, 1000))", name)
+	case from.IsNumber() && !from.IsInteger() && to.Type.IsInteger():
+		return fmt.Sprintf("round(%s)", name)
+	case to.Type.IsNested() || to.Type.IsFloat():
+		return chsql.Cast(name, to.Type.OrNull().String())
+	}
+	return fmt.Sprintf("accurateCastOrNull(%s, %s)", name, chsql.Quote(to.Type.Base))
+}
+
+// serialize returns the SQL for a bitmap's blob, and for a message if it has a
+// member that the element type cannot hold. Blobs have no sign, so their members
+// are checked when they are read.
+func serialize(from source.Value, element formats.Element) (blob, misfit string) {
+	stateOf := func(state string) string { return "toString(" + state + ")" }
+	isSigned := func(element string) bool { return strings.HasPrefix(element, "Int") }
+	members, typ := from.SQL, from.Type.BitmapElement()
+	switch {
+	case from.Type.Family == "FixedString":
+		return "substring(" + from.SQL + ", 1)", "" // keeps its last zeros
+	case !holdsMembers(from.Type):
+		return from.SQL, ""
+	case typ != "" && isSigned(typ) == isSigned(element.String()):
+		return stateOf(from.SQL), ""
+	case from.Type.IsBitmap():
+		members = "bitmapToArray(" + from.SQL + ")"
+	}
+	fitted := fmt.Sprintf("accurateCastOrNull(__member, '%v')", element)
+	misfits := fmt.Sprintf("arrayFilter(__member -> isNull(%s), %s)", fitted, members)
+	state := stateOf(fmt.Sprintf("bitmapBuild(CAST(arrayMap(__member -> ifNull(%s, 0), %s), 'Array(%v)'))", fitted, members, element))
+	return fmt.Sprintf("if(empty(%s), %s, toString(%s))", misfits, state, members),
+		fmt.Sprintf("if(empty(%s), '', 'member ' || ifNull(toString(%[1]s[1]), 'NULL') || ' does not fit %v')", misfits, element)
+}
