@@ -1,6 +1,7 @@
 package chsql
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -26,6 +27,20 @@ func TestCommentsAreNotCode(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"a", "$x$,)$x$", " tail"}, append(call.Args, rest))
 	require.Equal(t, []string{"a", "b c", "AND", "d"}, Identifiers("f(a) = `b c` -- e\nAND \"d\" = 'g'"))
+}
+
+func TestConjuncts(t *testing.T) {
+	for condition, want := range map[string][]string{
+		"":                              {},
+		"a and (b OR c) AND f(d AND e)": {"a ", " (b OR c) ", " f(d AND e)"},
+		"a = ' AND ' -- AND b":          {"a = ' AND ' -- AND b"},
+		"a AND b OR c":                  {"a AND b OR c"},
+		"a BETWEEN 1 AND 2":             {"a BETWEEN 1 AND 2"},
+		"a AND b ? c : d":               {"a AND b ? c : d"},
+		"CASE WHEN a AND b THEN 1 END":  {"CASE WHEN a AND b THEN 1 END"},
+	} {
+		require.Equal(t, want, append([]string{}, Conjuncts(condition)...))
+	}
 }
 
 func TestExpressions(t *testing.T) {
@@ -71,6 +86,8 @@ func FuzzScan(f *testing.F) {
 
 		ParseType(text)
 		Identifiers(text)
+		Expressions(text)
+		require.LessOrEqual(t, len(Conjuncts(text)), 1+strings.Count(strings.ToUpper(text), "AND"))
 		if call, _, err := CutCall(text); err == nil {
 			again, _, err := CutCall(call.String())
 			require.NoError(t, err)

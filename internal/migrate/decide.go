@@ -14,9 +14,9 @@ type facts struct {
 	equal    bool // they are just the source's
 	emptied  bool // the folder's files have no rows at all
 	gap      string
+	record   target.Record
 
 	// These matter to Append alone.
-	record   target.Record
 	overlap  compare.Overlap
 	harmless bool // a repeated row changes nothing
 	combines bool // merges combine plain columns, so that members alone do not show that a row is there
@@ -29,7 +29,7 @@ func decide(mode Mode, f facts) (action report.Action, reason string) {
 		return report.Loaded, ""
 	case mode == Append:
 		return decideAppend(f)
-	case f.equal:
+	case f.equal && f.record != target.Foreign:
 		return report.Skipped, ""
 	case f.emptied:
 		return report.Failed, "the source's files there hold no rows, but the target has some. They were kept, since a broken job looks the same. If that is right, delete them yourself"

@@ -42,6 +42,9 @@ func (r Rules) convertScalar(value string, from, to chsql.Type) (c Conversion) {
 		c = r.fromText("toString("+value+")", to)
 	default:
 		c.Value = tryCast(value, to)
+		if from.Family == "DateTime64" && to.Family == "DateTime64" { // more digits can overflow, which even this cast throws on
+			c.Value = tryCast(fmt.Sprintf("if(abs(toInt64(%s)) < 9.2e18 / 1e%s, %[1]s, defaultValueOfArgumentType(%[1]s))", value, to.Params[0]), to)
+		}
 		c.Holds = fmt.Sprintf("toString(%s) = toString(%s)", tryCast("assumeNotNull("+c.Value+")", from), value)
 		c.Holds = chsql.And("isNotNull("+c.Value+")", c.Holds, inCalendar("assumeNotNull("+c.Value+")", to))
 	}
