@@ -67,7 +67,11 @@ func (s *Source) add(layout *Layout, name string, value Value, declared []chsql.
 		value.Rules.Loose = value.Rules.Field
 		converted := value.Rules.Convert(value.SQL, value.Type, typ)
 		complaint := converted.Complaint(value.SQL, chsql.Name(name)+" holds ", ", which is not a value of its declared type "+column.Type.String())
-		if value = (Value{converted.Value, typ, exact.Rules{Zone: value.Rules.Zone}, complaint}); complaint != "" && typ.Nullable {
+		if value.Complaint != "" {
+			complaint = exact.FirstComplaint(value.Complaint, complaint)
+		}
+		value = Value{SQL: converted.Value, Type: typ, Rules: exact.Rules{Zone: value.Rules.Zone}, Complaint: complaint, isClamped: value.isClamped}
+		if converted.Holds != "" && typ.Nullable {
 			value.SQL = fmt.Sprintf("if(%s, %s, NULL)", converted.Holds, converted.Value) // what --where would see in Hive
 		}
 	}

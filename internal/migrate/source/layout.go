@@ -68,6 +68,18 @@ func (s *Source) faultMissingBitmaps(files []*File, blobs []string) {
 	}
 }
 
+// dayOf reads a number of days since 1970. One outside Date32's range becomes its first or last day.
+func dayOf(days, name string) Value {
+	const first, last = -25567, 120529
+	return Value{
+		SQL: fmt.Sprintf("addDays(toDate32('1970-01-01'), if(%s < %d, %[2]d, if(%[1]s > %[3]d, %[3]d, %[1]s)))", days, first, last), Type: chsql.ParseType("Nullable(Date32)"),
+		Complaint: fmt.Sprintf("if(ifNull(%s, 0) BETWEEN %d AND %d, '', %s)", days, first, last, chsql.Quote(fmt.Sprintf(
+			`%s holds a day before 1900 or after 2299, such as 9999-12-31, which ClickHouse cannot store. Say what to store, as in --column "%s=if(toYear(%[1]s) BETWEEN 1970 AND 2148, %[1]s, NULL)"`,
+			chsql.Name(name), name))),
+		isClamped: true,
+	}
+}
+
 // Hive 1 names ORC's columns _col0 and on.
 var placeholderName = regexp.MustCompile(`^(_col|_?c)\d+$`)
 
@@ -100,8 +112,7 @@ func (s *Source) layoutOf(found schema, texts []textSchema, declared []chsql.Col
 			value.SQL, value.Type = exact.InZone(rawName(i), stored.Type, s.options.zoneOf(name, declaredAs.Type), slices.Contains(found.wallClock, stored.Name))
 			// The readers fail on a day such as 9999-12-31, before --where or --column can deal with it.
 			if stored.Type.Family == "Date32" && (found.format == parquet || found.format == orc) {
-				structure[i].Type, value.Type = chsql.ParseType("Nullable(Int32)"), stored.Type.OrNull()
-				value.SQL = fmt.Sprintf("if(isNull(%s), NULL, reinterpret(assumeNotNull(%[1]s), 'Date32'))", rawName(i))
+				structure[i].Type, value = chsql.ParseType("Nullable(Int32)"), dayOf(rawName(i), name)
 			}
 		} else if chsql.IndexOf(s.options.blobColumns(), name) >= 0 {
 			return nil, fmt.Errorf("it has only %d columns, and so lacks %s", len(structure), chsql.Name(name))

@@ -67,11 +67,11 @@ func (p Part) Derived(i int) Value {
 	expression := p.source.Expression(i)
 	reads := p.source.Reads(expression)
 	value := Value{SQL: derivedName(i), Type: p.layout.derived[i], Rules: exact.Rules{Zone: p.source.options.Zone}}
-	if len(reads) == 1 && p.source.Renames(i) {
-		value.Rules = p.Column(reads[0]).Rules
+	if p.source.Renames(i) {
+		return p.Column(reads[0])
 	}
-	if complaints := list.Map(reads, func(name string) string { return p.Column(name).Complaint }); slices.Max(append(complaints, "")) != "" {
-		value.Complaint = exact.FirstComplaint(complaints...)
+	if faulty := list.Filter(list.Map(reads, p.Column), func(v Value) bool { return v.Complaint != "" && !v.isClamped }); len(faulty) > 0 {
+		value.Complaint = exact.FirstComplaint(list.Map(faulty, func(v Value) string { return v.Complaint })...)
 	}
 	return value
 }
@@ -79,8 +79,7 @@ func (p Part) Derived(i int) Value {
 // Renames reports whether the ith --column is just the name of a column.
 func (s *Source) Renames(i int) bool {
 	_, found := chsql.FindColumn(s.Columns, chsql.Word(s.Expression(i)))
-	_, isString := chsql.Literal(s.Expression(i))
-	return found && !isString
+	return found && len(s.Reads(s.Expression(i))) == 1
 }
 
 // Rows returns a subquery of the rows that meet a condition. It has the source's

@@ -61,6 +61,8 @@ type Value struct {
 	Rules exact.Rules
 	// Complaint is the SQL for a message if reading the column altered it, or "".
 	Complaint string
+
+	isClamped bool // the complaint is about values that a --column can tell and deal with
 }
 
 // Layout is a way to read rows: a format and a schema that some files share.
