@@ -1,5 +1,5 @@
-// Command demo shows chroaring on an embedded ClickHouse. With -sandbox it
-// leaves that server running.
+// Command demo shows chroaring's functions and then a whole migration, on an
+// embedded ClickHouse. With -sandbox it leaves that server running.
 package main
 
 import (
@@ -48,6 +48,9 @@ func run(sandbox bool) error {
 		for _, row := range rows {
 			fmt.Println("  =>", strings.Join(row, "  "))
 		}
+	}
+	if err := migrateWarehouse(server); err != nil {
+		return err
 	}
 	if !sandbox {
 		return nil
