@@ -193,6 +193,7 @@ func TestExportNamesWhatItDidNotWrite(t *testing.T) {
 	require.Zero(t, result.Code, result.Stderr)
 	_, named, _ := strings.Cut(result.Stderr, "stale:")
 	require.Equal(t, []string{"dt=1/000000_0", "old.parquet", "backup/dt=1/", "dt=2%3A0/"}, strings.Fields(named))
+	require.Equal(t, strings.Fields(named), s.exportJSON(0, args...).Stale)
 	require.FileExists(t, s.File("out", "dt=2%3A0", "part-0.parquet"))
 	// The DDL declares the folder as it is.
 	require.Contains(t, result.Stdout, "PARTITION (`dt` = '2:0') LOCATION 'file://"+s.File("out", "dt=2%3A0")+"'")

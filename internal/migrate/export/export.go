@@ -75,6 +75,7 @@ func Run(ctx context.Context, client *clickhouse.Client, options Options, outcom
 	if len(partitions) > 0 {
 		outcome.DDL = table.DDL(folder.location, folder.partitionPaths)
 	}
-	writeSummary(log, outcome, options.Format, folder.others)
+	outcome.Stale = folder.others
+	writeSummary(log, outcome, options.Format)
 	return nil
 }

@@ -23,12 +23,8 @@ func newSideColumn(c chsql.Column, zone string) (sideColumn, error) {
 	return sideColumn{c, fileType, zone}, nil
 }
 
-func cast(value string, to chsql.Type) string {
-	return fmt.Sprintf("CAST(%s, %s)", value, chsql.Quote(to.String()))
-}
-
 // converted is the SQL for the value in the file's type, with its times still instants.
-func (c sideColumn) converted() string { return cast(chsql.Name(c.Name), c.fileType) }
+func (c sideColumn) converted() string { return chsql.Cast(chsql.Name(c.Name), c.fileType.String()) }
 
 // written is the SQL for the value that goes into the file.
 func (c sideColumn) written() string {
@@ -67,5 +63,5 @@ func (c sideColumn) asText(value string) string {
 		}
 		return base
 	})
-	return "toString(tuple(" + cast(value, plain) + "))"
+	return "toString(tuple(" + chsql.Cast(value, plain.String()) + "))"
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/chroaring/chroaring/internal/report"
 )
 
-const othersShown = 20
+const staleShown = 20
 
-func writeSummary(log io.Writer, outcome *report.Outcome, format formats.Format, others []string) {
+func writeSummary(log io.Writer, outcome *report.Outcome, format formats.Format) {
 	total := outcome.Sum(report.Exported)
 	if total.Partitions == 0 {
 		fmt.Fprintln(log, "The source has no rows to export, so no file was written.")
@@ -21,9 +21,9 @@ func writeSummary(log io.Writer, outcome *report.Outcome, format formats.Format,
 		fmt.Fprintf(log, "Exported and verified %s rows and %s members as %v, in %s.\n",
 			report.Count(total.Rows), report.Count(total.Members), format, english.Plural(total.Partitions, "file", ""))
 	}
-	if len(others) > 0 {
+	if len(outcome.Stale) > 0 {
 		fmt.Fprintf(log, "Hive reads all that is in a table's folder, and this export did not write the following. Delete any that are stale:\n  %s\n",
-			strings.Join(firstFew(others, othersShown), "\n  "))
+			strings.Join(firstFew(outcome.Stale, staleShown), "\n  "))
 	}
 }
 
