@@ -248,7 +248,6 @@ func TestExportOfOtherStates(t *testing.T) {
 }
 
 func TestExportUnderProfilesAndGrants(t *testing.T) {
-	s := start(t)
 	accounts := []harness.Account{
 		{Name: "limit", Settings: "limit=41 offset=1 additional_result_filter=0"},
 		{Name: "aggregates", Settings: "empty_result_for_aggregation_by_empty_set=1 aggregate_functions_null_for_empty=1 extremes=1 force_primary_key=1"},
@@ -260,12 +259,11 @@ func TestExportUnderProfilesAndGrants(t *testing.T) {
 		{Name: "fixed", Settings: "limit=41", Constraints: "<limit><const/></limit>"},
 		{Name: "capped", Settings: "max_rows_to_read=100 read_overflow_mode=break"},
 	}
-	require.NoError(t, s.SetAccounts(append(accounts, refused...)...))
-	s.exec("CREATE DATABASE IF NOT EXISTS cdp")
+	s := startWithAccounts(t, append(accounts, refused...)...)
 	s.createTags(daily)
 	s.exec("INSERT INTO cdp.tags SELECT toString(number % 2), toString(number), bitmapBuild([number]) FROM numbers(600)")
 	as := func(user string, more ...string) []string {
-		return s.exportArgs("file('"+user+"/', Parquet)", append(more, "--partition-by", "dt", "--dsn", fmt.Sprintf("clickhouse://%s@127.0.0.1:%d", user, s.Port))...)
+		return s.as(user).exportArgs("file('"+user+"/', Parquet)", append(more, "--partition-by", "dt")...)
 	}
 	requireWhole := func(user, compression string) {
 		require.Equal(t, "600 600", s.text("SELECT count(), uniqExact(users) FROM file('%s/*/*', Parquet)", user), user)
