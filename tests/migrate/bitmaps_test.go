@@ -33,13 +33,13 @@ func TestIDArrays(t *testing.T) {
 		s.succeeds(s.verifyArgs(allParquet)...)
 	})
 
-	s.run("the target's sign decides, as for a blob", func(s server) {
+	s.run("a negative ID needs a signed type", func(s server) {
 		s.write("tags/dt=1/0", "Parquet", "SELECT 'a' AS tag, CAST([-1, 5] AS Array(Int64)) AS users")
 		s.imports(allParquet, "--create", "--type", "Int32")
 		s.requireTags("1 a [-1,5]")
 		s.createTags(daily)
-		s.imports(allParquet)
-		s.requireTags("1 a [5,18446744073709551615]")
+		s.refuses(allParquet).naming("users", `-1\b`)
+		s.requireTags()
 	})
 
 	for name, c := range map[string]struct{ members, named string }{

@@ -105,7 +105,7 @@ func TestJSON(t *testing.T) {
 			s.exec("DROP TABLE IF EXISTS cdp.tags")
 			require.Contains(s.t, s.reports(1, args(s, allParquet)...).Error, "cdp.tags")
 			s.createTags(daily)
-			require.Contains(s.t, s.reports(1, args(s, "file('nowhere/*', Parquet)")...).Error, "nowhere")
+			require.Contains(s.t, s.reports(1, args(s, "file('nowhere/*', Parquet)")...).Error, "--from")
 
 			stranger := s.as(harness.User + ":pa55-wrong")
 			require.NotContains(s.t, s.reports(1, args(stranger, allParquet)...).Error, "pa55")
