@@ -64,10 +64,11 @@ func (c *Client) Do(ctx context.Context, query ch.Query) error {
 	}
 	// ch-go's own cancelling drops the connection and can leave the query running.
 	running, finish := context.WithCancel(c.alive)
+	watched := query
 	defer finish()
 	defer context.AfterFunc(ctx, func() {
 		defer finish()
-		c.killUntilDone(running, query.QueryID)
+		c.killUntilDone(running, watched)
 	})()
 	heard, onProgress := new(atomic.Bool), query.OnProgress
 	query.OnProgress = func(ctx context.Context, progress proto.Progress) error {
@@ -77,7 +78,7 @@ func (c *Client) Do(ctx context.Context, query ch.Query) error {
 		return nil
 	}
 	go func() {
-		if isStalled(running, c.pool, query.QueryID, heard) {
+		if isStalled(running, c.pool, watched, heard) {
 			c.giveUp(errStalled)
 		}
 	}()
@@ -89,7 +90,7 @@ func (c *Client) Do(ctx context.Context, query ch.Query) error {
 		return context.Cause(c.alive)
 	case ctx.Err() != nil:
 		// The server answers a little before it lets go of the query.
-		c.kill(query.QueryID, "SYNC")
+		c.kill(query, "SYNC")
 		return context.Cause(ctx)
 	default:
 		return explainLostConnection(c.secrets.clean(err))
@@ -97,9 +98,9 @@ func (c *Client) Do(ctx context.Context, query ch.Query) error {
 }
 
 // killUntilDone repeats, since the query may not have reached the server yet.
-func (c *Client) killUntilDone(running context.Context, id string) {
+func (c *Client) killUntilDone(running context.Context, query ch.Query) {
 	for deadline := time.Now().Add(killTimeout); running.Err() == nil && time.Now().Before(deadline); {
-		c.kill(id, "ASYNC")
+		c.kill(query, "ASYNC")
 		select {
 		case <-running.Done():
 		case <-time.After(200 * time.Millisecond):
@@ -107,12 +108,12 @@ func (c *Client) killUntilDone(running context.Context, id string) {
 	}
 }
 
-// kill is best effort: the server may be gone.
-func (c *Client) kill(id, mode string) {
+// kill is best effort: the server may be gone. It needs the query's settings, since a profile could make it miss.
+func (c *Client) kill(query ch.Query, mode string) {
 	ctx, cancel := context.WithTimeout(c.alive, killTimeout)
 	defer cancel()
 	_ = c.pool.Do(ctx, ch.Query{
-		Body: "KILL QUERY WHERE query_id = " + chsql.Quote(id) + " " + mode, Result: new(proto.Results).Auto(),
+		Body: "KILL QUERY WHERE query_id = " + chsql.Quote(query.QueryID) + " " + mode, Settings: query.Settings, Result: new(proto.Results).Auto(),
 		OnResult: func(context.Context, proto.Block) error { return nil },
 	})
 }

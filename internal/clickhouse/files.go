@@ -19,8 +19,10 @@ var FileSettings = Settings{
 	// Old writers left wrong statistics, by which rows would be skipped.
 	"input_format_parquet_filter_push_down": "0", "input_format_parquet_page_filter_push_down": "0",
 	"input_format_parquet_bloom_filter_push_down": "0", "input_format_orc_filter_push_down": "0",
-	"schema_inference_make_columns_nullable": "1",
-	"s3_skip_empty_files":                    "0",
+	// 25.8 fails, or crashes, on a dictionary of nothing but NULL.
+	"input_format_orc_dictionary_as_low_cardinality": "0",
+	"schema_inference_make_columns_nullable":         "1",
+	"s3_skip_empty_files":                            "0",
 }
 
 // File is a listed file. Its path is the one that FileSet.PathColumn gives.

@@ -22,7 +22,7 @@ const (
 // isStalled watches a query until it ends, and returns true if it never will.
 // A server may be silent for long while it works, so silence alone proves
 // nothing: another connection asks whether it still has the query.
-func isStalled(running context.Context, pool *chpool.Pool, id string, heard *atomic.Bool) bool {
+func isStalled(running context.Context, pool *chpool.Pool, query ch.Query, heard *atomic.Bool) bool {
 	for unknown := 0; unknown < maxUnknown; {
 		select {
 		case <-running.Done():
@@ -37,7 +37,7 @@ func isStalled(running context.Context, pool *chpool.Pool, id string, heard *ato
 		asking, cancel := context.WithTimeout(context.WithoutCancel(running), answerTimeout)
 		var count proto.ColUInt64
 		err := pool.Do(asking, ch.Query{
-			Body:   "SELECT count() AS n FROM system.processes WHERE query_id = " + chsql.Quote(id),
+			Body: "SELECT count() AS n FROM system.processes WHERE query_id = " + chsql.Quote(query.QueryID), Settings: query.Settings,
 			Result: proto.Results{{Name: "n", Data: &count}},
 		})
 		timedOut := asking.Err() != nil

@@ -22,7 +22,7 @@ func Import(ctx context.Context, client *clickhouse.Client, options ImportOption
 		return err
 	}
 	table := target.New(j.Comparer)
-	if err := table.Accept(ctx, options.AllowNonAtomic, j.rejects.Database); err != nil {
+	if err := table.Accept(ctx, options.AllowNonAtomic, j.rejects); err != nil {
 		return err
 	}
 	if options.DryRun {

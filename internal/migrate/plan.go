@@ -21,7 +21,11 @@ func (j *job) compareWithTarget(ctx context.Context, b *compare.Batch, mode Mode
 	if j.isNew {
 		return nil
 	}
-	if err := j.ReadTarget(ctx, b, false); err != nil {
+	reach := compare.Sure
+	if mode == Replace {
+		reach = compare.Possible
+	}
+	if err := j.ReadTarget(ctx, b, reach); err != nil {
 		return err
 	}
 	// Replacing is cheaper than finding out that the rows have only merged.

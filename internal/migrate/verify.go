@@ -26,7 +26,7 @@ func Verify(ctx context.Context, client *clickhouse.Client, options Options, out
 	}
 	rejects := policy{options.MaxRejects != nil, options.MaxRejects, "leave them out of the comparison with --max-rejects"}
 	err = j.eachBatch(ctx, log, func(ctx context.Context, b *compare.Batch) error {
-		if err := j.ReadTarget(ctx, b, true); err != nil {
+		if err := j.ReadTarget(ctx, b, compare.Everywhere); err != nil {
 			return err
 		} else if err := j.ByKey(ctx, b, b.Pieces()); err != nil {
 			return err
@@ -92,7 +92,7 @@ func (j *job) verdict(b *compare.Batch, piece *compare.Piece, objection string) 
 	default:
 		entry.Action, entry.Error = report.Different, "the source has "+counts[0]+", and the target "+counts[1]
 	}
-	if entry.Action == report.Different && b.Scope.Gap != "" {
+	if (entry.Action == report.Different || entry.Action == report.Extra) && b.Scope.Gap != "" {
 		entry.Error += ". Some of those may be outside the comparison, but " + b.Scope.Gap
 	}
 	return entry

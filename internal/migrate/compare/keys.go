@@ -20,7 +20,7 @@ func (c Comparer) ByKey(ctx context.Context, b *Batch, pieces []*Piece) error {
 	// Merging cannot explain a key that one side lacks, or that each has once.
 	differs := "sumIf(__hash, __folder > 0) != sumIf(__hash, __folder = 0)"
 	if c.Mapping.Merging.Unites {
-		differs += " AND (count() <= 2 OR countIf(__folder = 0) IN (0, count()))"
+		differs += " AND (count() <= 2 OR max(__folder) = 0 OR min(__folder) > 0)"
 	}
 	for _, chunk := range chunks(pieces) {
 		if err := c.findKeys(ctx, b, chunk, false, []string{"__hash"}, differs); err != nil {

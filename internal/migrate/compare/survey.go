@@ -29,7 +29,7 @@ func (c Comparer) Survey(ctx context.Context, folders []*source.Folder) (*Batch,
 	}
 	read, err := c.sumRows(ctx, b, files)
 	if err != nil {
-		return nil, err
+		return nil, m.Source.Blame(ctx, files, err)
 	}
 	if query := m.RowQuery(files); query != "" {
 		rows, err := c.Session.Rows(ctx, query)
@@ -107,12 +107,24 @@ func (c Comparer) Fingerprints(ctx context.Context, from string, conditions ...s
 	return found, err
 }
 
-// ReadTarget adds the target's side to a batch. Where the source has no folders,
-// it looks beyond the source's own partitions only if everywhere is true.
-func (c Comparer) ReadTarget(ctx context.Context, b *Batch, everywhere bool) error {
+// Reach is how far beyond the source's own partitions to look for the target's rows.
+type Reach int
+
+const (
+	// Sure looks for those that the source's folders are known to name.
+	Sure Reach = iota
+	// Possible also looks for those that they may name, if the target's columns cannot tell.
+	Possible
+	// Everywhere also does so for a source that has no folders.
+	Everywhere
+)
+
+// ReadTarget adds the target's side to a batch.
+func (c Comparer) ReadTarget(ctx context.Context, b *Batch, reach Reach) error {
 	m := c.Mapping
 	conditions := []string{b.Scope.Condition}
-	if b.Scope.Gap != "" || len(m.Source.FolderNames) == 0 && !everywhere {
+	hasFolders := len(m.Source.FolderNames) > 0
+	if !hasFolders && reach < Everywhere || hasFolders && b.Scope.IsWide && (reach == Sure || m.FoldersDecidePartition()) {
 		partitions := list.Map(b.Partitions, func(p *Partition) mapping.Partition { return p.Partition })
 		for _, folder := range b.Folders {
 			if partition := m.Placed(folder).Partition; partition.Label != "" && folder.Label != "" {

@@ -21,6 +21,8 @@ type Scope struct {
 	Condition string
 	// Gap says why the target's columns cannot express the scope, or is "".
 	Gap string
+	// IsWide is true if Condition leaves out a folder name, or --where.
+	IsWide bool
 }
 
 // MixesFolders is true if the target has no column for one of the source's folder names.
@@ -49,12 +51,13 @@ func (m *Mapping) Scope(folders []*source.Folder, ambiguous bool) Scope {
 	default:
 		conditions = append(conditions, m.bind(bindings, func(b binding) string { return m.readBack(b, b.pair.Name(), folders) }))
 	}
+	isWide := len(gaps) > 0
 	for _, p := range slices.Concat(m.slot, list.Map(bindings, func(b binding) Pair { return b.pair })) {
 		if !m.Merging.KeepsApart(p.To) {
 			gaps = append(gaps, p.Name()+" is not in the target's key, so merges mix its values")
 		}
 	}
-	return Scope{chsql.And(conditions...), strings.Join(gaps[:min(1, len(gaps))], "")}
+	return Scope{chsql.And(conditions...), strings.Join(gaps[:min(1, len(gaps))], ""), isWide}
 }
 
 // binding is a name in --where, and the target's column that has its values.

@@ -3,7 +3,9 @@ package source
 import (
 	"context"
 	"fmt"
-	"path"
+	"slices"
+
+	"github.com/ClickHouse/ch-go/proto"
 
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/list"
@@ -25,6 +27,23 @@ func Readable(files []*File) error {
 		}
 	}
 	return nil
+}
+
+const thrownByQuery proto.Error = 395
+
+// Blame finds the file behind an error about a malformed line, which cannot name it itself.
+func (s *Source) Blame(ctx context.Context, files []*File, cause error) error {
+	for _, part := range s.Parts(files) {
+		if part.layout.malformed == nil || !clickhouse.IsCode(cause, thrownByQuery) {
+			continue
+		}
+		paths := list.Map(part.files, func(f *File) string { return f.Path })
+		// If this fails too, the cause stands as it is.
+		if found, _ := s.session.Column(ctx, "SELECT CAST(__file, 'String') FROM "+part.layout.malformed(paths)+" LIMIT 1"); len(found) > 0 {
+			return &FileError{part.files[slices.Index(paths, found[0])].Folder, found[0] + ": " + cause.Error()}
+		}
+	}
+	return cause
 }
 
 // Account compares the rows that were read from each file, by path, with the count in its own metadata.
@@ -64,7 +83,7 @@ func (s *Source) Unchanged(ctx context.Context, folders []*Folder) error {
 			continue
 		}
 		if folder := byLabel[labelOf(folderNames(file.Path), folderValues(file.Path))]; folder != nil {
-			return changed(folder, path.Clean(file.Path), "appeared")
+			return changed(folder, file.Path, "appeared")
 		}
 	}
 	return nil

@@ -95,7 +95,7 @@ func (l *listing) refuseUnlisted(around []clickhouse.File, glob string) error {
 			return fmt.Errorf("the server's pattern skips %q, whose name is not UTF-8 or holds a brace; rename it, or give that folder's path by itself", file.Path)
 		}
 		// Hive on Tez writes the rows of a UNION ALL into folders inside the partition's.
-		if strings.HasSuffix("/"+glob, "/*") && deeper.Matches(strings.TrimPrefix(file.Path, l.base)) {
+		if strings.HasSuffix("/"+glob, "/*") && !l.matches(file.Path) && deeper.Matches(strings.TrimPrefix(file.Path, l.base)) {
 			return fmt.Errorf("%q is deeper than --from reaches; end the path in /** to import it too, or in /?* to leave it out", file.Path)
 		}
 	}

@@ -43,7 +43,7 @@ func textFormatOf(path string) string {
 func (p prober) textSchemaOf(ctx context.Context, file *File, format string) (schema, error) {
 	call, this := p.set.ReadingHere([]string{file.Path}, "LineAsString", "line String")
 	rows, err := p.session.Rows(ctx, fmt.Sprintf(`SELECT left(line, 65536), cityHash64(line) FROM %s WHERE %s AND line NOT IN ('', '\r')
-		LIMIT 1 SETTINGS max_block_size = 1, input_format_parallel_parsing = 0`, call, this))
+		LIMIT 1 SETTINGS max_block_size = 1, max_threads = 1, input_format_parallel_parsing = 0`, call, this))
 	if err != nil || len(rows) == 0 {
 		return schema{}, err
 	}

@@ -72,6 +72,8 @@ type Layout struct {
 	derived []chsql.Type // of each --column
 	// read returns a subquery for some of the files. It has their paths in __file.
 	read func(paths []string) string
+	// malformed, for text, is read for the lines that read fails on.
+	malformed func(paths []string) string
 }
 
 // Folder is one combination of values in name=value folders. A source with no

@@ -46,21 +46,21 @@ func (s *Source) textLayout(texts []textSchema, declared []chsql.Column) (*Layou
 		s.add(layout, name, value, declared)
 	}
 
-	wellFormed := fmt.Sprintf("NOT throwIf(length(__fields) NOT BETWEEN %d AND %d, %s)", fewest, len(names), chsql.Quote(fmt.Sprintf(
-		"a line of text does not have %d fields separated by %q; %s. If the table has ESCAPED BY, pass --escaped-by. If a CSV has quotes, give it a header line",
-		len(names), text.delimiter, listColumns)))
 	marked := list.Filter(list.Map(texts, func(t textSchema) string { return t.bomLine }), func(hash string) bool { return hash != "" })
-	layout.read = func(paths []string) string {
+	lines := func(paths []string, condition string) string {
 		fields := splitLines(s.listing.set, paths, escapes, marked)
 		if text.quoted {
 			fields = splitQuoted(s.listing.set, paths, len(names), len(marked) > 0)
 		}
-		isRow := "__fields NOT IN ([], [''])"
-		if text.header != nil {
-			isRow = "__fields NOT IN ([], [''], [" + chsql.QuoteAll(text.header) + "])"
-		}
-		return fmt.Sprintf("(SELECT * FROM %s WHERE if(%s, %s, 0))", fields, isRow, wellFormed)
+		return fmt.Sprintf("(SELECT * FROM %s WHERE if(empty(__fields) OR __fields = [''] OR __fields = CAST([%s], 'Array(String)'), 0, %s))", fields, chsql.QuoteAll(text.header), condition)
 	}
+	isMalformed := fmt.Sprintf("length(__fields) NOT BETWEEN %d AND %d", fewest, len(names))
+	message := fmt.Sprintf("a line of text does not have %d fields separated by %q; %s. If the table has ESCAPED BY, pass --escaped-by. If a CSV has quotes, give it a header line",
+		len(names), text.delimiter, listColumns)
+	layout.read = func(paths []string) string {
+		return lines(paths, "NOT throwIf("+isMalformed+", "+chsql.Quote(message)+")")
+	}
+	layout.malformed = func(paths []string) string { return lines(paths, isMalformed) }
 	return layout, nil
 }
 

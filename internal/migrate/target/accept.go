@@ -15,6 +15,8 @@ var (
 		// Staging keeps the source's rows one for one, so that they can be compared.
 		"optimize_on_insert": "0", "insert_deduplicate": "0", "deduplicate_insert": "disable", "async_insert": "0",
 		"distributed_foreground_insert": "1", "insert_distributed_sync": "1", "mutations_sync": "2",
+		// Otherwise a table function in a view would read blobs as the states that they are to become.
+		"use_structure_from_insertion_table_in_table_functions": "0",
 	}
 	preferred = clickhouse.Settings{
 		"max_partitions_per_insert_block": "0", "max_insert_threads": "4", "allow_suspicious_low_cardinality_types": "1",
@@ -28,10 +30,10 @@ var (
 var provedDatabases = []string{"Atomic", "Ordinary", "Overlay", "Memory"}
 
 // Accept stops an import that could not keep its promises, before it changes anything.
-// Other databases that it will write to can be named too.
-func (t *Target) Accept(ctx context.Context, allowNonAtomic bool, others ...string) error {
+// The name of the table for rejects may be empty.
+func (t *Target) Accept(ctx context.Context, allowNonAtomic bool, rejects chsql.TableName) error {
 	table := t.table
-	rows, err := t.session.Rows(ctx, "SELECT name, engine FROM system.databases WHERE name IN ("+chsql.QuoteAll(append(others, table.Database))+")")
+	rows, err := t.session.Rows(ctx, "SELECT name, engine FROM system.databases WHERE name IN ("+chsql.QuoteAll([]string{table.Database, rejects.Database})+")")
 	if err != nil {
 		return err
 	}
@@ -48,7 +50,7 @@ func (t *Target) Accept(ctx context.Context, allowNonAtomic bool, others ...stri
 	if table.MergesRows() {
 		err = t.session.Require(clickhouse.FinalWithinPartitions)
 	}
-	return errors.Join(err, t.session.Require(required), t.refuseHiddenRows(ctx))
+	return errors.Join(err, t.session.Require(required), t.refuseHiddenRows(ctx), t.acceptRejects(ctx, rejects))
 }
 
 func riskOf(t *clickhouse.Table) string {

@@ -3,6 +3,7 @@ package target
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/list"
@@ -12,6 +13,22 @@ import (
 
 const rejectsDefinition = `(target String, partition String, load String, file String, key String, column String, blob String, reason String, at DateTime DEFAULT now())
 ENGINE = MergeTree ORDER BY (target, partition)`
+
+var rejectsColumns = []string{"target", "partition", "load", "file", "key", "column", "blob", "reason"}
+
+// acceptRejects refuses a table that is there for another purpose.
+func (t *Target) acceptRejects(ctx context.Context, name chsql.TableName) error {
+	if name.Table == "" {
+		return nil
+	}
+	columns, err := t.session.Column(ctx, "SELECT name FROM system.columns WHERE "+name.Is("table"))
+	for _, wanted := range rejectsColumns {
+		if len(columns) > 0 && !slices.Contains(columns, wanted) {
+			return fmt.Errorf("--rejects: %s has no column %s; name a table that does not exist yet, and import will make it", name, chsql.Name(wanted))
+		}
+	}
+	return err
+}
 
 // SaveRejects writes the partitions' bad rows to a table. Its load column names
 // the content of a folder's rows in a partition, so a rerun replaces its own rows only.
@@ -35,11 +52,11 @@ func (t *Target) SaveRejects(ctx context.Context, into chsql.TableName, partitio
 		return err
 	}
 	m := t.mapping
-	err := t.session.Change(ctx, fmt.Sprintf(`INSERT INTO %s (target, partition, load, file, key, column, blob, reason)
+	err := t.session.Change(ctx, fmt.Sprintf(`INSERT INTO %s
 %sSELECT %s, %s, transform(%[4]s || toString(__folder), [%s], [%s], '') AS __load, __file, %s, [%s][__bad], [%s][__bad], __errors[__bad]
 FROM %s
 WHERE __bad > 0 AND __load != ''`,
-		into.SQL(), m.WithDefaults(), chsql.Quote(t.table.String()), m.Label(), chsql.QuoteAll(keys), chsql.QuoteAll(loads), m.RowText(),
+		into.SQL()+" ("+chsql.NameAll(rejectsColumns)+")", m.WithDefaults(), chsql.Quote(t.table.String()), m.Label(), chsql.QuoteAll(keys), chsql.QuoteAll(loads), m.RowText(),
 		chsql.QuoteAll(list.Map(m.Bitmaps, func(p mapping.Pair) string { return p.To.Name })), mapping.Names(m.Bitmaps), m.Digested(compare.FilesOf(shares))))
 	if err != nil || t.isDryRun() {
 		return err

@@ -64,7 +64,7 @@ func (t *Target) emptyStaging(ctx context.Context) error {
 	case hasSecrets && t.way == byAttaching:
 		return fmt.Errorf("%s is replicated and defines its disk itself, which the server will not let us repeat for staging; name the disk in the server's config", t.table)
 	case hasSecrets: // the server hides the arguments of disk(...), but copies them along with the engine
-		return t.session.Change(ctx, create, "ALTER TABLE "+t.staging.SQL()+" MODIFY SETTING "+neverMerge)
+		return t.session.Change(ctx, create, "SYSTEM STOP MERGES "+t.staging.SQL())
 	case t.way == byAttaching:
 		// A replicated table ignores a part that it has seen before, even if its rows are gone. A UUID makes each part new.
 		settings += ", assign_part_uuids = 1"
