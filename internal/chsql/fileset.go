@@ -32,7 +32,7 @@ func parseFileSet(call Call, secrets *Secrets) *FileSet {
 	if match == nil || len(call.Args) == 0 {
 		return nil
 	}
-	f, args, masked := &FileSet{Function: match[1], secrets: secrets}, call.Args, secrets.maskCall(call).Args
+	f, args, masked := &FileSet{Function: match[1], secrets: secrets}, call.Args, secrets.maskCall(call, true).Args
 	if match[2] != "" && len(args) > 1 {
 		f.Cluster, args, masked = Word(args[0]), args[1:], masked[1:]
 	}

@@ -65,19 +65,19 @@ func (f *FileSet) SplitLocation() (fixed, glob string) {
 	return location[:end], location[end:]
 }
 
-// Around returns a location for all that the set's pattern matches and for what
+// Around returns locations for all that the set's pattern matches and for what
 // lies beside and below that, whatever its name.
-func (f *FileSet) Around() string {
+func (f *FileSet) Around() []string {
 	fixed, glob := f.SplitLocation()
 	switch {
 	case f.IsObjectStore(): // it lists all keys that start so in any case
-		return fixed + glob[:strings.IndexAny(glob, GlobCharacters)] + "**" + f.signature()
+		return []string{fixed + glob[:strings.IndexAny(glob, GlobCharacters)] + "**" + f.signature()}
 	case !strings.Contains(glob, "/") && strings.Trim(glob, "*") != "":
-		return fixed + "*"
-	case f.Function == "file":
-		return fixed + "**/*"
+		return []string{fixed + "*"}
+	case f.Function == "file": // only a bare * takes any name, and up to 25.8 **/ needs a folder
+		return []string{fixed + "*", fixed + "**/*"}
 	}
-	return fixed + "**"
+	return []string{fixed + "**"}
 }
 
 // IsPassedOver reports whether the server's patterns can fail to match a path.

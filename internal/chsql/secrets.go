@@ -12,7 +12,7 @@ import (
 // Secret is a literal that holds a credential.
 type Secret struct {
 	Name, Value string
-	// Computable is true if its function takes any constant expression there.
+	// Computable is true if a subquery may stand in its place.
 	Computable bool
 }
 
@@ -65,10 +65,13 @@ func (s *Secrets) add(value string, computable bool, fragments ...string) string
 
 // Mask returns SQL with placeholders for the credentials of each call in it.
 // The rest of the text stays as it is.
-func (s *Secrets) Mask(sql string) string { return s.maskText(sql, false, false) }
+func (s *Secrets) Mask(sql string) string {
+	// Inside view(), the server first looks at a call without running its subqueries.
+	return s.maskText(sql, false, readsStorage.MatchString(sql))
+}
 
 // maskCall takes each string for a credential, unless it is plainly something else.
-func (s *Secrets) maskCall(call Call) Call {
+func (s *Secrets) maskCall(call Call, computable bool) Call {
 	masked, afterURL := Call{Name: call.Name}, false
 	onlyCredentials := allCredentials.MatchString(call.Name)
 	for i, arg := range call.Args {
@@ -80,7 +83,7 @@ func (s *Secrets) maskCall(call Call) Call {
 			arg = Quote(word)
 		}
 		afterURL = afterURL || urlStart.MatchString(Word(arg))
-		masked.Args = append(masked.Args, s.maskText(arg, suspect || onlyCredentials, onlyCredentials || readsStorage.MatchString(call.Name)))
+		masked.Args = append(masked.Args, s.maskText(arg, suspect || onlyCredentials, computable))
 	}
 	return masked
 }
@@ -91,7 +94,7 @@ func (s *Secrets) maskText(text string, suspect, computable bool) string {
 		kind, token, rest := cutToken(text)
 		if kind == word && (takesCredentials(token) || allCredentials.MatchString(token)) {
 			if call, after, err := CutCall(text); err == nil {
-				token, rest = s.maskCall(call).String(), after
+				token, rest = s.maskCall(call, computable).String(), after
 			}
 		} else if value, isString := Literal(token); isString && suspect && urlStart.MatchString(value) {
 			token = s.location(value, computable)

@@ -2,6 +2,7 @@ package clickhouse
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,6 +34,12 @@ func IsRefusal(err error) bool {
 	failure, ok := errors.AsType[*Error](err)
 	return ok && failure.Code != 0
 }
+
+// Readers of files report a memory limit under codes of their own.
+var outOfMemory = regexp.MustCompile(`(?i)out of memory|memory limit|bad_alloc`)
+
+// IsOutOfMemory reports whether a query failed for lack of memory.
+func IsOutOfMemory(err error) bool { return IsRefusal(err) && outOfMemory.MatchString(err.Error()) }
 
 // IsLost reports whether the server went away, so that another try may succeed.
 func IsLost(err error) bool { return IsCode(err, 0) }

@@ -104,7 +104,7 @@ func (s *Session) SetStatement() string {
 func (s *Session) query(sql string) ch.Query {
 	query := withSecrets(ch.Query{Body: sql, QueryID: s.IDPrefix + rand.Text(), Settings: s.settings.forQuery()}, s.secrets.Literals)
 	// Other nodes of a cluster get the secrets as text, and errors can quote them.
-	if query.Body != sql && !s.profile["log_queries"].locked && s.chosen["log_queries"] == "" {
+	if len(query.Parameters)+len(query.ExternalData) > 0 && !s.profile["log_queries"].locked && s.chosen["log_queries"] == "" {
 		query.Settings = append(query.Settings, ch.Setting{Key: "log_queries", Value: "0"})
 	}
 	return query

@@ -15,7 +15,7 @@ import (
 const (
 	silenceInterval = 3 * time.Second
 	answerTimeout   = 12 * time.Second
-	// A query that has just ended is unknown too, while its answer is on the way.
+	// A busy server can miss a question, and does not know a query whose answer is on the way.
 	maxUnknown = 4
 )
 
@@ -47,8 +47,10 @@ func isStalled(running context.Context, pool *chpool.Pool, query ch.Query, heard
 			return false
 		case timedOut && !heard.Load():
 			return true
-		case err == nil && len(count) == 1 && count[0] == 0:
+		case err == nil && len(count) == 1 && count[0] == 0, err != nil && !ch.IsException(err):
 			unknown++
+		default:
+			unknown = 0
 		}
 	}
 	return true

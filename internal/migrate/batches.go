@@ -85,7 +85,7 @@ func (j *job) eachBatch(ctx context.Context, log io.Writer, work func(context.Co
 		}
 		_, isFiles := errors.AsType[*source.FileError](err)
 		_, hasChanged := errors.AsType[afterChange](err)
-		isMemory := clickhouse.IsCode(err, proto.ErrMemoryLimitExceeded)
+		isMemory := clickhouse.IsOutOfMemory(err)
 		if isMemory {
 			memoryFailures++
 		}

@@ -44,12 +44,13 @@ func listFiles(ctx context.Context, session *clickhouse.Session, set *chsql.File
 	fixed, glob := set.SplitLocation()
 	around := files
 	if glob != "" {
-		if around, err = session.List(ctx, set, set.Around()); err != nil {
+		if around, err = session.List(ctx, set, set.Around()...); err != nil {
 			return nil, err
 		}
+		around = append(around, files...)
 	}
 	if len(around) > 0 {
-		l.base, l.pattern = baseOf(set.Unescape(fixed), glob, pathsOf(files), pathsOf(around)), hive.ParsePattern(set.Unescape(glob))
+		l.base, l.pattern = baseOf(set.Unescape(fixed), glob, pathsOf(files), slices.Sorted(slices.Values(pathsOf(around)))), hive.ParsePattern(set.Unescape(glob))
 		if err := l.refuseTableFormats(ctx, session, around); err != nil {
 			return nil, err
 		}
@@ -132,10 +133,10 @@ func (l *listing) refuseTableFormats(ctx context.Context, session *clickhouse.Se
 		if len(markers) == 0 {
 			break
 		}
-		// The server may not be allowed to look above the path that it was given.
+		// The server need not be allowed to look above the table, or to list beside a single file.
 		found, err := session.List(ctx, l.set, markers...)
-		if err != nil && !clickhouse.IsRefusal(err) {
-			return err
+		if _, glob := l.set.SplitLocation(); err != nil && (!clickhouse.IsRefusal(err) || folder == table && glob != "") {
+			return fmt.Errorf("looking for the files of a table format in %s: %w", folder, err)
 		} else if err := refuseTableFormats(found); err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/list"
 	"github.com/chroaring/chroaring/internal/migrate/exact"
 )
 
@@ -70,14 +71,18 @@ func (s *Source) describeDerived(ctx context.Context) error {
 	}
 	var described []*Layout
 	for _, part := range s.Parts(FilesOf(s.Folders)) {
-		columns, err := s.session.Describe(ctx, part.Rows(""))
+		var types []string
+		for i := range s.options.Derived {
+			types = append(types, "toTypeName(any("+derivedName(i)+"))")
+		}
+		rows, err := s.session.Rows(ctx, fmt.Sprintf("SELECT %s FROM (SELECT * FROM %s LIMIT 0)", chsql.Commas(types), part.Rows("")))
 		if err != nil {
 			return fmt.Errorf("--column: %w", err)
 		}
 		results := new(Layout)
-		for i, c := range columns[len(columns)-len(s.options.Derived):] {
-			part.layout.derived = append(part.layout.derived, c.Type)
-			results.names, results.values = append(results.names, s.options.Derived[i].Name), append(results.values, Value{Type: c.Type})
+		part.layout.derived = list.Map(rows[0], chsql.ParseType)
+		for i, typ := range part.layout.derived {
+			results.names, results.values = append(results.names, s.options.Derived[i].Name), append(results.values, Value{Type: typ})
 		}
 		described = append(described, results)
 	}

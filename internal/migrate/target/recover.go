@@ -19,7 +19,21 @@ const markStart = "moving after block "
 
 func (t *Target) mark(ctx context.Context, block uint64, replaced []string) (string, error) {
 	mark := strings.Join(append([]string{fmt.Sprintf("%s%d %d", markStart, block, time.Now().UnixNano())}, replaced...), " ")
+	if holder := t.markHolder(); holder != t.staging {
+		return mark, t.session.Change(ctx, "CREATE TABLE "+holder.SQL()+" (unused UInt8) ENGINE = MergeTree ORDER BY tuple() COMMENT "+chsql.Quote(mark))
+	}
 	return mark, t.session.Change(ctx, "ALTER TABLE "+t.staging.SQL()+" MODIFY COMMENT "+chsql.Quote(mark))
+}
+
+// definesItsDisk is true for a table with disk(...) in its settings, whose arguments the server hides.
+func (t *Target) definesItsDisk() bool { return strings.Contains(t.table.Clauses, "disk = disk(") }
+
+// markHolder is another table where staging has a disk(...), since 25.8 cannot ALTER such a table.
+func (t *Target) markHolder() chsql.TableName {
+	if t.definesItsDisk() {
+		return chsql.TableName{Database: t.staging.Database, Table: t.staging.Table + "_mark"}
+	}
+	return t.staging
 }
 
 // settle deals with the partitions that are still staged after publishing began.
@@ -27,7 +41,7 @@ func (t *Target) mark(ctx context.Context, block uint64, replaced []string) (str
 // new parts, or bring back the parts that they replaced. If all arrived, the
 // change is finished. Otherwise its parts, and any record of it, are dropped.
 func (t *Target) settle(ctx context.Context) error {
-	marks, err := t.session.Column(ctx, "SELECT comment FROM system.tables WHERE startsWith(comment, '"+markStart+"') AND "+t.staging.Is("name"))
+	marks, err := t.session.Column(ctx, "SELECT comment FROM system.tables WHERE startsWith(comment, '"+markStart+"') AND "+t.markHolder().Is("name"))
 	if err != nil || len(marks) == 0 {
 		return err
 	}

@@ -43,6 +43,11 @@ func (t *Target) dropStaging(ctx context.Context) error {
 		}
 	}
 	t.isSettled = true
+	if holder := t.markHolder(); holder != t.staging {
+		if err := t.session.Change(ctx, "DROP TABLE IF EXISTS "+holder.SQL()+" SYNC"); err != nil {
+			return err
+		}
+	}
 	return t.session.Change(ctx, "DROP TABLE IF EXISTS "+t.staging.SQL()+" SYNC")
 }
 
@@ -58,12 +63,12 @@ func (t *Target) emptyStaging(ctx context.Context) error {
 	}
 	t.hasStaged = true
 	create, clauses, settings := "CREATE TABLE "+t.staging.SQL()+" AS "+t.table.SQL(), t.table.Clauses, neverMerge
-	switch hasSecrets := strings.Contains(clauses, "[HIDDEN]"); {
-	case t.table.Cluster != "" || t.way == byInserting && hasSecrets: // its disks and TTLs need not apply here
+	switch ownDisk := t.definesItsDisk(); {
+	case t.table.Cluster != "" || t.way == byInserting && ownDisk: // its disks and TTLs need not apply here
 		clauses = t.table.KeyClauses()
-	case hasSecrets && t.way == byAttaching:
+	case ownDisk && t.way == byAttaching:
 		return fmt.Errorf("%s is replicated and defines its disk itself, which the server will not let us repeat for staging; name the disk in the server's config", t.table)
-	case hasSecrets: // the server hides the arguments of disk(...), but copies them along with the engine
+	case ownDisk: // the server hides the arguments of disk(...), but copies them along with the engine
 		return t.session.Change(ctx, create, "SYSTEM STOP MERGES "+t.staging.SQL())
 	case t.way == byAttaching:
 		// A replicated table ignores a part that it has seen before, even if its rows are gone. A UUID makes each part new.
