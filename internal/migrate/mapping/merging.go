@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,15 +68,17 @@ func (m *Merging) combine(columns []chsql.Column, listed []string) {
 		case slices.Contains(list.Map(t.Order, chsql.Word), c.Name) || slices.Contains(inPartitionKey, c.Name):
 		case len(listed) > 0 && !slices.Contains(listed, c.Name):
 			m.Unites = m.Unites && !c.Type.IsBitmap()
-		case c.Type.Family == "AggregateFunction":
+		case c.Type.Family == "AggregateFunction" && c.Type.Aggregate == "":
 			m.combined[c.Name] = "state"
 		case c.Type.Aggregate != "":
-			m.combined[c.Name] = c.Type.Aggregate
+			// A SimpleAggregateFunction of bitmaps can only be any or anyLast.
+			m.combined[c.Name], m.Unites = c.Type.Aggregate, m.Unites && !c.Type.IsBitmap()
 		case t.Family() == "Summing" && c.Type.IsNumber() && !c.Type.Nullable:
 			m.combined[c.Name], zero = "sum", append(zero, chsql.Name(c.Name)+" = 0")
 		}
 	}
-	if m.KeepsOne = !m.Unites; m.KeepsOne {
+	// Summing drops a row whose sums are all zero, unless it also merges a state.
+	if m.KeepsOne = !m.Unites; !slices.Contains(slices.Collect(maps.Values(m.combined)), "state") {
 		m.Drops = chsql.And(zero...)
 	}
 }
