@@ -154,7 +154,7 @@ func (s *Session) ChangeWatched(ctx context.Context, sql string, onRead func(row
 // Hold runs an endless query with a fixed ID until ctx ends. It calls started
 // once the server runs it, which it refuses while another query has the ID.
 func (s *Session) Hold(ctx context.Context, id string, started func()) error {
-	query := s.query("SELECT sleepEachRow(0.02) FROM system.numbers")
+	query := s.query("SELECT sleepEachRow(0.02) FROM numbers()")
 	unlimited := Settings{"max_block_size": "1", "max_execution_time": "0", "max_estimated_execution_time": "0", "min_execution_speed": "0",
 		"min_execution_speed_bytes": "0", "max_result_rows": "0", "max_result_bytes": "0", "max_rows_to_read": "0", "max_bytes_to_read": "0"}
 	maps.DeleteFunc(unlimited, func(name, value string) bool { return s.profile[name].nearest(value) != value })

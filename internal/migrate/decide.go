@@ -19,7 +19,6 @@ type facts struct {
 	// These matter to Append alone.
 	overlap  compare.Overlap
 	harmless bool // a repeated row changes nothing
-	combines bool // merges combine plain columns, so that members alone do not show that a row is there
 }
 
 // decide is the table under "Running it again" in docs/import.md. With Failed, it gives the reason.
@@ -45,7 +44,7 @@ func decideAppend(f facts) (action report.Action, reason string) {
 	switch {
 	case f.record == target.Foreign:
 		return report.Appended, ""
-	case f.equal, f.overlap == compare.AllRows && (f.record == target.Recorded || !f.combines):
+	case f.equal, f.overlap == compare.AllRows, f.overlap == compare.AllMembers && f.record == target.Recorded:
 		return report.Skipped, ""
 	case f.overlap == compare.NoRows || f.harmless:
 		return report.Appended, ""

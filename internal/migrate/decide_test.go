@@ -24,9 +24,9 @@ func TestDecide(t *testing.T) {
 		"there among others":      {facts{occupied: true, overlap: compare.AllRows}, [3]report.Action{failed, replaced, skipped}},
 		"a late file":             {facts{occupied: true, overlap: compare.SomeRows}, [3]report.Action{failed, replaced, failed}},
 		"a harmless late file":    {facts{occupied: true, overlap: compare.SomeRows, harmless: true}, [3]report.Action{failed, replaced, appended}},
-		"members, but which sums": {facts{occupied: true, overlap: compare.AllRows, combines: true}, [3]report.Action{failed, replaced, failed}},
-		"recorded sums":           {facts{occupied: true, overlap: compare.AllRows, combines: true, record: target.Recorded}, [3]report.Action{failed, replaced, skipped}},
-		"recorded, then deleted":  {facts{occupied: true, combines: true, record: target.Recorded}, [3]report.Action{failed, replaced, appended}},
+		"members, but which sums": {facts{occupied: true, overlap: compare.AllMembers}, [3]report.Action{failed, replaced, failed}},
+		"recorded sums":           {facts{occupied: true, overlap: compare.AllMembers, record: target.Recorded}, [3]report.Action{failed, replaced, skipped}},
+		"recorded, then deleted":  {facts{occupied: true, record: target.Recorded}, [3]report.Action{failed, replaced, appended}},
 	} {
 		for mode, want := range c.want {
 			action, reason := decide(Mode(mode), c.facts)

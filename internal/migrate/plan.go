@@ -45,7 +45,6 @@ var precedence = []report.Action{report.Failed, report.Replaced, report.Appended
 
 func (j *job) planFor(b *compare.Batch, partition *compare.Partition, mode Mode, rejects policy, ledger target.Ledger) plan {
 	p := plan{&target.Change{Partition: partition, Refusal: rejects.objection(partition.Shares())}, report.Skipped}
-	combined, _ := j.Mapping.Combined()
 	for _, piece := range partition.Pieces {
 		step, shares := target.Step{Piece: piece}, piece.Shares
 		if len(shares) == 0 && mode != Append {
@@ -55,7 +54,7 @@ func (j *job) planFor(b *compare.Batch, partition *compare.Partition, mode Mode,
 			action, reason := decide(mode, facts{
 				occupied: piece.Target.Rows > 0, equal: piece.Equal, emptied: piece.IsEmptied, gap: b.Scope.Gap,
 				record: ledger.RecordOf(partition, piece, share), overlap: share.Overlap,
-				harmless: j.Mapping.RepeatsAreHarmless(), combines: len(combined) > 0 || j.Mapping.Merging.Unites && !j.Mapping.RepeatsAreHarmless(),
+				harmless: j.Mapping.RepeatsAreHarmless(),
 			})
 			if action == report.Failed && p.Refusal == "" {
 				if p.Refusal = reason; piece.Folder.Label != "" && !j.Mapping.MixesFolders() {

@@ -26,6 +26,8 @@ type Overlap int
 const (
 	NoRows Overlap = iota
 	SomeRows
+	// AllMembers leaves open whether sums and the like have counted the rows.
+	AllMembers
 	AllRows
 )
 

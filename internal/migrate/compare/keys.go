@@ -30,7 +30,7 @@ func (c Comparer) ByKey(ctx context.Context, b *Batch, pieces []*Piece) error {
 		if len(merged) == 0 {
 			continue
 		}
-		if err := c.findKeys(ctx, b, merged, true, append(c.stateNames(), list.Map(c.Mapping.Plain, mapping.Pair.Name)...), c.differsOnceMerged()); err != nil {
+		if err := c.findMergedKeys(ctx, b, merged, ""); err != nil {
 			return err
 		}
 		for _, piece := range merged {
@@ -50,6 +50,11 @@ func (c Comparer) findKeys(ctx context.Context, b *Batch, pieces []*Piece, state
 		piece.Keys = append(piece.Keys, row[2])
 	}
 	return err
+}
+
+// findMergedKeys is findKeys for the keys that meet a condition and would differ once merged.
+func (c Comparer) findMergedKeys(ctx context.Context, b *Batch, pieces []*Piece, condition string) error {
+	return c.findKeys(ctx, b, pieces, true, append(c.stateNames(), list.Map(c.Mapping.Plain, mapping.Pair.Name)...), chsql.And(condition, c.differsOnceMerged()))
 }
 
 // FirstKeys fills the Keys of pieces that only one side has.

@@ -3,6 +3,7 @@ package compare
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/list"
@@ -12,6 +13,8 @@ import (
 // Overlaps finds how many of each share's rows the target has among others.
 // Where rows unite, it has a row if the row's key has all of its members.
 func (c Comparer) Overlaps(ctx context.Context, b *Batch, pieces []*Piece) error {
+	combined, _ := c.Mapping.Combined()
+	combines := c.Mapping.Merging.Unites && (len(combined) > 0 || !c.Mapping.RepeatsAreHarmless())
 	for _, chunk := range chunks(list.Filter(pieces, func(p *Piece) bool { return p.Source().Rows > 0 })) {
 		rows, err := c.Session.Rows(ctx, c.overlapQuery(b, chunk))
 		if err != nil {
@@ -25,13 +28,38 @@ func (c Comparer) Overlaps(ctx context.Context, b *Batch, pieces []*Piece) error
 					share.Overlap = NoRows
 				case there < share.Rows:
 					share.Overlap = SomeRows
+				case combines:
+					share.Overlap = AllMembers
 				default:
 					share.Overlap = AllRows
 				}
 			}
 		}
+		if err := c.settleSums(ctx, b, chunk); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// settleSums finds the pieces in which each of the source's keys has just the source's values.
+func (c Comparer) settleSums(ctx context.Context, b *Batch, pieces []*Piece) error {
+	pieces = list.Filter(pieces, func(p *Piece) bool {
+		return !slices.ContainsFunc(p.Shares, func(s *Share) bool { return s.Rows > 0 && s.Overlap != AllMembers })
+	})
+	if len(pieces) == 0 {
+		return nil
+	}
+	for _, piece := range pieces {
+		piece.Keys = nil
+	}
+	err := c.findMergedKeys(ctx, b, pieces, "max(__folder) > 0")
+	for _, piece := range list.Filter(pieces, func(p *Piece) bool { return len(p.Keys) == 0 }) {
+		for _, share := range piece.Shares {
+			share.Overlap = AllRows
+		}
+	}
+	return err
 }
 
 // overlapQuery counts, for each place and folder, the rows that the target has.

@@ -111,7 +111,7 @@ func (t *Target) readBack(ctx context.Context, b *compare.Batch, changes []*Chan
 		return err
 	}
 	for _, piece := range mixed {
-		piece.Equal = !slices.ContainsFunc(piece.Shares, func(s *compare.Share) bool { return s.Rows > 0 && s.Overlap != compare.AllRows })
+		piece.Equal = !slices.ContainsFunc(piece.Shares, func(s *compare.Share) bool { return s.Rows > 0 && s.Overlap < compare.AllMembers })
 	}
 	for _, change := range changes {
 		if slices.ContainsFunc(change.Steps, func(s Step) bool { return !s.Equal }) {
