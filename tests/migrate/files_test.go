@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"bytes"
+	"encoding/base64"
 	"fmt"
 	"os"
 	"sync/atomic"
@@ -194,4 +195,17 @@ func TestFileRenamedDuringAnImport(t *testing.T) {
 		}
 	}
 	require.NotZero(t, failures, "no rename came between the listing and the load")
+}
+
+func TestORCFileWithoutColumns(t *testing.T) {
+	s := start(t)
+	empty, err := base64.StdEncoding.DecodeString("T1JDCAMQACIICAwgACgAMAAwADoECABQAECQTkgBYgUyLjIuMggiEAAYgIAEIgIADCgAMAaC9AMDT1JDFw==") // struct<>, from Arrow's writer
+	require.NoError(t, err)
+	s.write("tags/dt=1/0", "ORC", tags("a=1"))
+	s.writeFile("tags/dt=1/1", empty)
+	for _, from := range []string{"file('tags/*/*', ORC)", "file('tags/*/*')"} {
+		s.createTags(daily)
+		s.imports(from)
+		s.requireTags("1 a [1]")
+	}
 }

@@ -131,7 +131,16 @@ func (p prober) describe(ctx context.Context, file *File, format string) (schema
 	if strings.EqualFold(format, orc) {
 		found.format, found.wallClock = orc, chsql.Names(columns)
 	}
+	if found.format == orc && clickhouse.IsRefusal(err) && p.isEmptyORC(ctx, file) {
+		return schema{}, nil
+	}
 	return found, err
+}
+
+// isEmptyORC is true for the file, without rows or columns, that a task of Hive or Spark leaves if it had nothing to write.
+func (p prober) isEmptyORC(ctx context.Context, file *File) bool {
+	count, err := p.session.Column(ctx, "SELECT count() FROM "+p.set.At(p.set.LocationOf(file.Path), orc, "unused Nullable(Int8)").String())
+	return err == nil && count[0] == "0"
 }
 
 // countORC takes the numbers of rows from the footers. A file that fails here fails again when it is read.

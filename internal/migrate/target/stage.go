@@ -52,7 +52,7 @@ func (t *Target) convert(ctx context.Context, b *compare.Batch, changes []*Chang
 	return t.session.ChangeWatched(ctx, insert, t.comparer.OnRead)
 }
 
-const unverified = "verification failed: what ClickHouse stored differs from the source. Nothing was made visible. Did the source change meanwhile?"
+const unverified = "verification failed: what ClickHouse stored differs from the source. Nothing was made visible. Did the source change meanwhile, or does it or a --column give other values each time, as now() does?"
 
 // verify reads the staged rows back, and compares them with what the survey found in the source.
 func (t *Target) verify(ctx context.Context, _ *compare.Batch, changes []*Change) error {
