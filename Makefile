@@ -12,7 +12,7 @@ OLD_ENGINES := 25.8 24.8 23.10 23.6
 DIST ?= dist
 FUZZTIME ?= 10m
 
-.PHONY: build demo sandbox test lint test-unit test-integration test-versions fuzz bench dist clean
+.PHONY: build demo sandbox test lint test-unit test-integration test-model test-versions fuzz bench dist clean
 
 build: need-go
 	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/chroaring ./cmd/chroaring
@@ -39,6 +39,10 @@ test-unit: need-go
 
 test-integration: need-go need-npm need-java need-mvn need-python3
 	$(TEST) ./tests/...
+
+# test-integration includes this. Here it shows its counts, and may run for any number of cases.
+test-model: need-go need-npm need-python3
+	go test -count=1 -timeout=0 -v ./tests/model
 
 test-versions: $(OLD_ENGINES:%=test-clickhouse-%)
 	CHROARING_TEST_ENGINE=24.8 $(TEST) ./tests/migrate -skip 'Killing|S3|Distributed|ZooKeeper'

@@ -1,0 +1,85 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// A case often waits for the server, so a few at once keep two cores busy.
+const casesAtOnce = 3
+
+// runner runs seeds on one server, and outlasts its crashes.
+type runner struct {
+	t      *testing.T
+	server *server
+	mutex  sync.Mutex // guards counts
+	counts tally
+}
+
+func (r *runner) runAll(seeds []uint64) {
+	queue := make(chan uint64, len(seeds))
+	for _, seed := range seeds {
+		queue <- seed
+	}
+	close(queue)
+	for len(queue) > 0 {
+		interrupted := r.runUntilCrash(queue)
+		if len(interrupted) > 0 {
+			r.recoverFromCrash(interrupted...)
+		}
+		for _, seed := range interrupted {
+			r.runAlone(seed)
+		}
+	}
+}
+
+func (r *runner) runUntilCrash(queue <-chan uint64) (interrupted []uint64) {
+	var workers sync.WaitGroup
+	for range casesAtOnce {
+		workers.Go(func() {
+			for seed := range queue {
+				a := attemptSeed(r.server, seed)
+				crashed := len(a.problems) > 0 && !r.server.answers()
+				r.mutex.Lock()
+				if crashed {
+					interrupted = append(interrupted, seed)
+					r.mutex.Unlock()
+					return
+				}
+				r.report(seed, a)
+				r.mutex.Unlock()
+			}
+		})
+	}
+	workers.Wait()
+	return interrupted
+}
+
+// runAlone fails a seed that crashes the server again, with no other case to blame.
+func (r *runner) runAlone(seed uint64) {
+	a := attemptSeed(r.server, seed)
+	r.report(seed, a)
+	if !r.server.answers() {
+		r.recoverFromCrash(seed)
+	}
+}
+
+func (r *runner) recoverFromCrash(seeds ...uint64) {
+	r.t.Logf("ClickHouse crashed during the seeds %v. Its log ends:\n%s", seeds, r.server.endOfLog())
+	r.counts.add("crashes of ClickHouse", r.server.Engine, 1)
+	r.server.restart(r.t)
+}
+
+func (r *runner) report(seed uint64, a *attempt) {
+	r.counts.addAll(a.counts)
+	if len(a.problems) == 0 {
+		r.counts.add("cases", "passed on "+r.server.Engine, 1)
+		return
+	}
+	r.counts.add("cases", "failed on "+r.server.Engine, 1)
+	replay := fmt.Sprintf("CHROARING_MODEL_SEED=%d CHROARING_MODEL_CASES=1 CHROARING_TEST_ENGINE=%s make test-model", seed, r.server.Engine)
+	r.t.Errorf("seed %d: %s\nTo replay: %s\n%s", seed, strings.Join(slices.Compact(a.problems), "; "), replay, &a.transcript)
+}
