@@ -68,7 +68,7 @@ func (r *runner) runAlone(seed uint64) {
 }
 
 func (r *runner) recoverFromCrash(seeds ...uint64) {
-	r.t.Logf("ClickHouse crashed during the seeds %v. Its log ends:\n%s", seeds, r.server.endOfLog())
+	r.t.Logf("ClickHouse crashed during the seeds %v:\n%s", seeds, r.server.crashReport())
 	r.counts.add("crashes of ClickHouse", r.server.Engine, 1)
 	r.server.restart(r.t)
 }

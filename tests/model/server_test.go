@@ -21,7 +21,11 @@ type server struct {
 	web *http.Client
 }
 
-const serverConfig = "<timezone>UTC</timezone><logger><console>1</console><level>fatal</level></logger>"
+// The embedded 25.8 never counts an ORC file's memory as freed, and would reach
+// its limit after a few hundred files.
+const serverConfig = `<timezone>UTC</timezone>
+<logger><console>1</console><level>fatal</level></logger>
+<max_server_memory_usage_to_ram_ratio>10000</max_server_memory_usage_to_ram_ratio>`
 
 func startServer(t *testing.T, engine string) *server {
 	options := harness.Options{Engine: engine, Binary: os.Getenv("CHROARING_MODEL_BINARY"), Config: serverConfig}
@@ -96,9 +100,9 @@ func (s *server) answers() bool {
 	return err == nil
 }
 
-func (s *server) endOfLog() string {
+func (s *server) crashReport() string {
 	log, _ := os.ReadFile(filepath.Join(s.Dir, "server.log"))
-	return string(log[max(0, len(log)-4000):])
+	return string(log[:min(len(log), 1200)])
 }
 
 func quote(text string) string {
