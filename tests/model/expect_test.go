@@ -85,11 +85,10 @@ func (e *expectation) resultsFor(g *reading, source, held []row, past history) [
 		return [][]row{source}
 	}
 	if emptied := emptiedFolders(g, held[0]); emptied > 0 {
-		const reason = "a folder has no rows"
 		if emptied == len(groupBy(g.filesOf(held[0]), g.pathOf)) && g.mode != appendTo {
-			e.require(reason)
+			e.require(noRows)
 		}
-		e.allow(reason)
+		e.allow(noRows)
 	}
 	switch {
 	case g.shape.equal(source, held):
@@ -164,6 +163,12 @@ func (e *expectation) appendResults(s shape, source, held []row, past history) [
 	return results
 }
 
+const (
+	noRows       = "a folder has no rows"
+	rowsDiffer   = "the rows differ"
+	otherFolders = "the target has other folders"
+)
+
 // expectVerify returns the reasons why verify must, or may, exit 1.
 func expectVerify(g *reading, held []row) refusals {
 	expected := g.run
@@ -174,14 +179,17 @@ func expectVerify(g *reading, held []row) refusals {
 	compared := filter(held, func(r row) bool {
 		return g.whereCouldMatch(r) && (!g.shape.has(dayColumn) || g.pathMatches(r.cells))
 	})
+	if slices.ContainsFunc(compared, func(r row) bool { return emptiedFolders(g, r) > 0 }) {
+		expected.allow(noRows)
+	}
 	switch {
 	case g.shape.equal(g.rows, compared):
 	case !g.shape.equal(g.rows, filter(compared, g.inScope)):
-		expected.require("the rows differ")
+		expected.require(rowsDiffer)
 	case len(g.levels) == 0:
 		expected.allow("the target has other partitions")
 	default:
-		expected.require("the target has other folders")
+		expected.require(otherFolders)
 	}
 	return expected
 }

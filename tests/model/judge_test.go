@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -40,7 +41,7 @@ func judgeImport(g *reading, before, after []row, ended ending, past history) ve
 	if len(v.faults) == 0 {
 		v.judgeExit("import", reasons, ended)
 	}
-	if ended.code != 0 && !ended.killed && strings.Contains(ended.output, "Imported and verified") {
+	if ended.code != 0 && !ended.killed && strings.Contains(ended.stdout+ended.stderr, "Imported and verified") {
 		v.blame(`a failure prints "Imported and verified"`, "")
 	}
 	return v
@@ -79,7 +80,9 @@ func describePartition(name string, e *expectation, was, is []row) string {
 
 func judgeVerify(g *reading, before, after []row, ended ending) verdict {
 	var v verdict
-	v.judgeExit("verify", expectVerify(g, before), ended)
+	expected := expectVerify(g, before)
+	v.judgeExit("verify", expected, ended)
+	v.judgeReport(expected, ended)
 	if len(v.faults) > 0 {
 		v.faults[0].detail = fmt.Sprintf("  the source gives\n%s  the target holds\n%s", spell(g.rows), spell(before))
 	}
@@ -87,6 +90,25 @@ func judgeVerify(g *reading, before, after []row, ended ending) verdict {
 		v.blame("verify changes the target", spell(after))
 	}
 	return v
+}
+
+// judgeReport tells a difference that verify found from an error that also exits 1.
+func (v *verdict) judgeReport(expected refusals, ended ending) {
+	type entry struct{ Action string }
+	var report struct {
+		OK         bool
+		Partitions []entry
+	}
+	if err := json.Unmarshal([]byte(ended.stdout), &report); err != nil || report.OK != (ended.code == 0) {
+		v.blame("verify's JSON does not match its exit code", "")
+		return
+	}
+	actions := groupBy(report.Partitions, func(e entry) string { return e.Action })
+	differences := len(actions["missing"]) + len(actions["extra"]) + len(actions["different"])
+	onlyDiffers := len(expected.all()) == 1 && slices.Contains([]string{rowsDiffer, otherFolders}, expected.all()[0])
+	if onlyDiffers && ended.code == 1 && (differences == 0 || len(actions["failed"]) > 0) {
+		v.blame("verify fails in place of naming a difference", "")
+	}
 }
 
 func (v *verdict) judgeExit(command string, reasons refusals, ended ending) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,9 +25,9 @@ const closingTime = time.Second
 
 // ending is how a command ended.
 type ending struct {
-	code   int
-	killed bool
-	output string
+	code           int
+	killed         bool
+	stdout, stderr string
 }
 
 // killPoint is a moment for kill -9: a delay after the nth statement that writes.
@@ -54,10 +55,12 @@ func (s *server) run(t require.TestingT, user profile, args []string, point *kil
 	}
 	command := exec.CommandContext(alive, s.Binary, args...)
 	command.Env = append(os.Environ(), "CHROARING_DSN=clickhouse://"+user.user+"@"+address)
-	output, err := command.CombinedOutput()
+	var stdout, stderr strings.Builder
+	command.Stdout, command.Stderr = &stdout, &stderr
+	err := command.Run()
 	require.NotNil(t, command.ProcessState, err)
-	require.NoError(t, deadline.Err(), "the command hung: %s", output)
-	return ending{command.ProcessState.ExitCode(), alive.Err() != nil && !command.ProcessState.Exited(), string(output)}
+	require.NoError(t, deadline.Err(), "the command hung: %s", &stderr)
+	return ending{command.ProcessState.ExitCode(), alive.Err() != nil && !command.ProcessState.Exited(), stdout.String(), stderr.String()}
 }
 
 // killingRelay passes a command's connections on, and watches for its kill point.

@@ -141,6 +141,7 @@ func (r request) arguments(w *warehouse, g *target) []string {
 	args := []string{"import", "--from", r.from(w, g.database), "--to", g.table(), "--bitmap", bitmapColumn}
 	if r.mode == verify {
 		args[0] = string(verify)
+		args = append(args, "--json")
 	} else if r.mode != byDefault {
 		args = append(args, string(r.mode))
 	}

@@ -75,21 +75,25 @@ func (c *scenario) play() {
 	d := c.dice
 	filtersNumbers := c.source.has(numberColumn) && !c.target.shape.sums() && !c.doublesNumbers
 	r := drawRequest(d, c.source, filtersNumbers)
-	commands := pick(d, 2, 3, 3, 4)
+	commands := pick(d, 2, 2, 3, 4)
 	for step := range commands {
 		if step > 0 {
-			c.changeSomething()
-			switch next := d.IntN(10); {
-			case next < 3 || next < 5 && step == commands-1:
+			// Most changes make the two differ, and verify must also be seen to exit 0.
+			verifies := d.percent(35)
+			if !verifies || d.percent(45) {
+				c.changeSomething()
+			}
+			switch next := d.IntN(7); {
+			case verifies:
 				check := pick(d, r, r, r, drawRequest(d, c.source, filtersNumbers))
 				check.mode = verify
 				c.command(check, nil)
 				continue
-			case next < 5:
+			case next < 2:
 				r = drawRequest(d, c.source, filtersNumbers)
-			case next < 7:
+			case next < 4:
 				r.dayPrefix, r.where = "", condition{}
-			case next < 9:
+			case next < 6:
 				r.mode = drawMode(d)
 			}
 		}
@@ -109,7 +113,7 @@ func (c *scenario) importThroughKill(r request) {
 }
 
 func (c *scenario) changeSomething() {
-	if c.dice.percent(45) {
+	if c.dice.percent(55) {
 		c.writeSource(c.source.drawChange(c.dice))
 	}
 	if c.dice.percent(30) {
@@ -132,13 +136,13 @@ func (c *scenario) command(r request, point *killPoint) ending {
 	}
 	c.t.note("$ chroaring %s", shellWords(args))
 	ended := c.server.run(c.t, c.user, args, point)
-	c.t.note("%sexit %d", ended.output, ended.code)
+	c.t.note("%sexit %d", ended.stdout+ended.stderr, ended.code)
 	if ended.killed {
 		c.everKilled = true
 		c.target.awaitQueries(c.t)
 		c.t.note("killed %v after writing statement %d", point.delay, point.statement)
 	}
-	if os.Getenv("CHROARING_MODEL_BINARY") != "" && ended.code == 2 && unknownToBinary.MatchString(ended.output) {
+	if os.Getenv("CHROARING_MODEL_BINARY") != "" && ended.code == 2 && unknownToBinary.MatchString(ended.stderr) {
 		c.t.counts.add("commands", "unknown to this binary", 1)
 		return ended
 	}
@@ -166,6 +170,7 @@ func (c *scenario) judge(r request, ended ending) (v verdict) {
 		v = judgeVerify(g, before, c.held, ended)
 	} else {
 		v = judgeImport(g, before, c.held, ended, c.past)
+		v.faults = append(v.faults, c.checkRejectsAreKept(g, before, ended)...)
 	}
 	if !existed && c.target.exists {
 		v.faults = append(v.faults, judgeCreated(g)...)
@@ -174,6 +179,19 @@ func (c *scenario) judge(r request, ended ending) (v verdict) {
 		v.blame("a table is left behind", strings.Join(stray, " "))
 	}
 	return v
+}
+
+// checkRejectsAreKept looks for the rows that a finished import left out of the partitions that it wrote.
+func (c *scenario) checkRejectsAreKept(g *reading, before []row, ended ending) []fault {
+	was, is := groupBy(before, g.shape.partitionOf), groupBy(c.held, g.shape.partitionOf)
+	leftOut := filter(g.rejected, func(r row) bool { return !g.shape.equal(was[g.shape.partitionOf(r)], is[g.shape.partitionOf(r)]) })
+	if ended.code != 0 || !g.rejects || len(leftOut) == 0 {
+		return nil
+	}
+	if kept := c.server.table(c.t, "SELECT 1 FROM "+c.target.database+"."+rejectsTable); len(kept) < len(leftOut) {
+		return []fault{{"a rejected row is in neither table", spell(leftOut)}}
+	}
+	return nil
 }
 
 // excuseMissingTable covers the commands that end before --create has made a table.
