@@ -5,6 +5,15 @@ import (
 	"slices"
 )
 
+// The reasons to fail that more than one rule gives.
+const (
+	noRows       = "a folder has no rows"
+	scopeIsLost  = "the target cannot express the scope"
+	mergeLoses   = "a merge would lose data"
+	rowsDiffer   = "the rows differ"
+	otherFolders = "the target has other folders"
+)
+
 // expectation is what the contract lets an import do to one partition.
 type expectation struct {
 	refusals
@@ -53,6 +62,13 @@ func expectPartition(g *reading, name string, source, held []row, past history) 
 	if found := g.partitions[name]; found != nil {
 		e.refusals = refusals{slices.Clone(found.required), slices.Clone(found.allowed)}
 	}
+	if g.partitions[name] == nil && len(e.kept) < len(held) && len(filter(g.scopeColumns(), g.shape.has)) < len(g.scopeColumns()) {
+		// The source has nothing for this partition, and nothing shows that its rows came from there.
+		e.allow(scopeIsLost)
+		e.kept = held
+		e.wholes = [][]row{held}
+		return e
+	}
 	e.wholes = [][]row{e.kept}
 	heldByFolder := groupBy(filter(held, g.inScope), g.folderOf)
 	for _, folder := range sortedKeys(e.folders, heldByFolder) {
@@ -66,12 +82,12 @@ func expectPartition(g *reading, name string, source, held []row, past history) 
 	}
 	if sound := filter(e.wholes, func(rows []row) bool { return !g.shape.losesInMerge(rows) }); len(sound) < len(e.wholes) {
 		if e.wholes = sound; len(sound) == 0 {
-			e.require("a merge would lose data")
+			e.require(mergeLoses)
 		}
-		e.allow("a merge would lose data")
+		e.allow(mergeLoses)
 	}
 	if g.shape.losesInMerge(source) {
-		e.allow("a merge would lose data")
+		e.allow(mergeLoses)
 	}
 	if len(e.required) > 0 || g.forbidden {
 		e.wholes = nil
@@ -117,13 +133,12 @@ func emptiedFolders(g *reading, r row) (count int) {
 }
 
 func (e *expectation) checkScopeIsExpressible(g *reading, source, held []row) {
-	const reason = "the target cannot express the scope"
 	dropsRows := slices.ContainsFunc(held, func(r row) bool { return !g.shape.covers(source, r) })
 	for _, column := range g.scopeColumns() {
 		if !g.shape.has(column) && dropsRows {
-			e.require(reason)
+			e.require(scopeIsLost)
 		} else if !g.shape.has(column) || !g.shape.keepsApart(column) {
-			e.allow(reason)
+			e.allow(scopeIsLost)
 		}
 	}
 }
@@ -162,12 +177,6 @@ func (e *expectation) appendResults(s shape, source, held []row, past history) [
 	}
 	return results
 }
-
-const (
-	noRows       = "a folder has no rows"
-	rowsDiffer   = "the rows differ"
-	otherFolders = "the target has other folders"
-)
 
 // expectVerify returns the reasons why verify must, or may, exit 1.
 func expectVerify(g *reading, held []row) refusals {

@@ -9,7 +9,7 @@ import (
 )
 
 // A case often waits for the server, so a few at once keep two cores busy.
-const casesAtOnce = 3
+const casesAtOnce = 4
 
 // runner runs seeds on one server, and outlasts its crashes.
 type runner struct {
@@ -68,8 +68,8 @@ func (r *runner) runAlone(seed uint64) {
 }
 
 func (r *runner) recoverFromCrash(seeds ...uint64) {
-	r.t.Logf("ClickHouse crashed during the seeds %v:\n%s", seeds, r.server.crashReport())
-	r.counts.add("crashes of ClickHouse", r.server.Engine, 1)
+	r.t.Logf("ClickHouse crashed or hung during the seeds %v:\n%s", seeds, r.server.crashReport())
+	r.counts.add("restarts of ClickHouse", r.server.Engine, 1)
 	r.server.restart(r.t)
 }
 

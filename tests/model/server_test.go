@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,7 +19,8 @@ import (
 // server is one ClickHouse that many cases share, each in a database of its own.
 type server struct {
 	*harness.Server
-	web *http.Client
+	web         *http.Client
+	unreachable atomic.Bool // since it last started
 }
 
 // The embedded 25.8 never counts an ORC file's memory as freed, and would reach
@@ -29,7 +31,7 @@ const serverConfig = `<timezone>UTC</timezone>
 
 func startServer(t *testing.T, engine string) *server {
 	options := harness.Options{Engine: engine, Binary: os.Getenv("CHROARING_MODEL_BINARY"), Config: serverConfig}
-	s := &server{harness.Start(t, options), &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: casesAtOnce}}}
+	s := &server{Server: harness.Start(t, options), web: &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: casesAtOnce}}}
 	// The embedded engine has no CREATE USER, and reads this file only when it starts.
 	require.NoError(t, os.WriteFile(filepath.Join(s.Dir, "users.xml"), []byte(usersXML()), 0o644))
 	s.restart(t)
@@ -41,6 +43,7 @@ func (s *server) restart(t *testing.T) {
 	var err error
 	for range 8 {
 		require.NoError(t, s.Restart())
+		s.unreachable.Store(false)
 		if err = s.readFirstORC(); err == nil {
 			break
 		}
@@ -66,6 +69,7 @@ func (s *server) requireProfilesApply(t *testing.T) {
 func (s *server) query(user, sql string) (string, error) {
 	response, err := s.web.Post(fmt.Sprintf("http://127.0.0.1:%d/?wait_end_of_query=1&user=%s", s.HTTPPort, user), "text/plain", strings.NewReader(sql))
 	if err != nil {
+		s.unreachable.Store(true)
 		return "", err
 	}
 	defer func() { _ = response.Body.Close() }()
@@ -95,9 +99,10 @@ func (s *server) table(t require.TestingT, query string) [][]string {
 // The embedded engine aborts when a client is killed.
 func (s *server) survivesKilledClients() bool { return s.Engine != harness.CurrentEngine }
 
+// answers is false after a crash, and after one of the model's own queries has hung.
 func (s *server) answers() bool {
 	_, err := s.query("default", "SELECT 1")
-	return err == nil
+	return err == nil && !s.unreachable.Load()
 }
 
 func (s *server) crashReport() string {
