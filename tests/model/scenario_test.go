@@ -146,7 +146,11 @@ func (c *scenario) command(r request, point *killPoint) ending {
 		c.t.counts.add("commands", "unknown to this binary", 1)
 		return ended
 	}
+	before := c.held
 	v := c.judge(r, ended)
+	if ended.killed && !c.target.shape.equal(before, c.held) {
+		c.t.counts.add("commands", "import is killed, and had changed the target", 1)
+	}
 	c.t.counts.addCommand(args[0], ended, v)
 	for _, f := range v.faults {
 		c.t.Errorf("%s", f.kind)
