@@ -73,11 +73,13 @@ func TestAppendAddsOnce(t *testing.T) {
 		requireAddedOnce(s)
 	})
 
-	s.run("when the members are there but the sum is not", func(s server) {
+	// Nothing tells whether the sum includes the source's, so it must not be skipped or added.
+	s.run("or refuses, when the members are there with another sum", func(s server) {
 		prepare(s)
 		s.insertRow("'2027-01-01', 'a', 0", "1")
-		s.imports(allParquet, "--append")
-		requireAddedOnce(s)
+		s.refuses(allParquet, "--append").naming("--replace")
+		s.merge()
+		s.requireRows("dt visits", "2027-01-01 100 [1,9]")
 	})
 
 	s.run("after a plain import and another writer", func(s server) {

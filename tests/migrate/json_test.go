@@ -106,9 +106,6 @@ func TestJSON(t *testing.T) {
 			require.Contains(s.t, s.reports(1, args(s, allParquet)...).Error, "cdp.tags")
 			s.createTags(daily)
 			require.Contains(s.t, s.reports(1, args(s, "file('nowhere/*', Parquet)")...).Error, "--from")
-
-			stranger := s.as(harness.User + ":pa55-wrong")
-			require.NotContains(s.t, s.reports(1, args(stranger, allParquet)...).Error, "pa55")
 		}
 	})
 
@@ -118,4 +115,14 @@ func TestJSON(t *testing.T) {
 			require.Contains(s.t, s.reports(1, args...).Error, fmt.Sprint(s.Port))
 		}
 	})
+}
+
+func TestJSONAfterAWrongPassword(t *testing.T) {
+	// The embedded 26.7 aborts after it turns a client away.
+	s := startWith(t, harness.Options{Engine: "25.8"}).as(harness.User + ":pa55-wrong")
+	for _, args := range [][]string{s.importArgs(allParquet), s.verifyArgs(allParquet)} {
+		message := s.reports(1, args...).Error
+		require.Contains(t, message, harness.User)
+		require.NotContains(t, message, "pa55")
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -49,7 +50,9 @@ func TestProfilesDoNotChangeTheResult(t *testing.T) {
 			user := s.as(account.Name)
 			user.succeeds("check", "--dsn", user.DSN)
 			s.write("tags/region=east/0", "Parquet", numberedRows)
+			began := time.Now()
 			user.imports(allParquet, "--create")
+			require.Less(s.t, time.Since(began), patience/2, "a query waited for a row that the profile hides")
 			require.Equal(s.t, "600 600", s.text(countIntact))
 
 			// The swap drops rows, and has a row of another region to keep.
@@ -59,9 +62,10 @@ func TestProfilesDoNotChangeTheResult(t *testing.T) {
 			user.imports(allParquet, "--replace")
 			require.Equal(s.t, "601 600", s.text(countIntact))
 
-			user.succeeds(user.verifyArgs(allParquet)...)
+			east := user.verifyArgs("file('tags/region=east/*', Parquet)")
+			user.succeeds(east...)
 			s.insertRow("'east', '29', '599'", "9")
-			require.Equal(s.t, []string{"different"}, user.reports(1, user.verifyArgs(allParquet)...).actions())
+			require.Equal(s.t, []string{"different"}, user.reports(1, east...).actions())
 		})
 	}
 }

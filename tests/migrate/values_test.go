@@ -2,11 +2,10 @@ package migrate
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/chroaring/chroaring/tests/harness"
 )
 
 const plainDaily = "MergeTree PARTITION BY dt ORDER BY tag"
@@ -153,16 +152,22 @@ func TestSparkTimestamps(t *testing.T) {
 				s.requireRows("tag")
 			}
 
-			shown := regexp.MustCompile(`--column "(seen=[^"]+)"|--column '(seen=[^']+)'`).FindStringSubmatch(advice)
+			// Where the server itself cannot read the column, the advice has NAME for it.
+			advice = strings.Replace(advice, "--column NAME=", "--column seen=", 1)
+			shown := regexp.MustCompile(`--column (?:"(seen=[^"]+)"|'(seen=[^']+)'|(seen=\w+))`).FindStringSubmatch(advice)
 			require.NotNil(s.t, shown, "no --column to copy in: %s", advice)
-			s.imports(from, "--column", shown[1]+shown[2])
+			s.imports(from, "--column", strings.Join(shown[1:], ""))
 			s.requireRows("tag", "a [1,4294967301]")
 		})
 	}
 }
 
 func TestWallClockTimeTakesTheServersZoneLast(t *testing.T) {
-	s := startWith(t, harness.Options{Config: "<timezone>Asia/Shanghai</timezone>"})
+	// The embedded engine takes its zone only from the environment.
+	t.Setenv("TZ", "Asia/Shanghai")
+	s := start(t)
+	t.Setenv("TZ", "UTC")
+	require.Equal(t, "Asia/Shanghai", s.text("SELECT serverTimezone()"))
 	s.copySparkWarehouse()
 	for _, format := range []string{"parquet", "orc"} {
 		s.createTarget("tag String, seen DateTime", "MergeTree ORDER BY tag")
