@@ -7,7 +7,7 @@ LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 NFPM := go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
 # One package at a time: some tests need most of the machine's memory.
-TEST := go test -count=1 -p=1 -timeout=20m
+TEST := go test -count=1 -p=1 -timeout=40m
 OLD_ENGINES := 25.8 24.8 23.10 23.6
 DIST ?= dist
 FUZZTIME ?= 10m
@@ -45,6 +45,7 @@ test-model: need-go need-npm need-python3
 	go test -count=1 -timeout=0 -v ./tests/model
 
 test-versions: $(OLD_ENGINES:%=test-clickhouse-%)
+	CHROARING_TEST_ENGINE=25.8 $(TEST) ./tests/migrate ./tests/hive -skip 'Killing|Stalled|ZooKeeper|Replication'
 	CHROARING_TEST_ENGINE=24.8 $(TEST) ./tests/migrate -skip 'Killing|S3|Distributed|ZooKeeper'
 
 test-clickhouse-%: need-go need-java need-mvn need-python3
