@@ -2,6 +2,7 @@ package chsql
 
 import (
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,9 +71,11 @@ func (f *FileSet) SplitLocation() (fixed, glob string) {
 func (f *FileSet) Around() []string {
 	fixed, glob := f.SplitLocation()
 	switch {
+	case f.IsObjectStore() && !strings.Contains(glob, "/") && strings.Contains(path.Base(fixed), "="): // one partition
+		return []string{fixed + "**" + f.signature()}
 	case f.IsObjectStore(): // it lists all keys that start so in any case
 		return []string{fixed + glob[:strings.IndexAny(glob, GlobCharacters)] + "**" + f.signature()}
-	case !strings.Contains(glob, "/") && strings.Trim(glob, "*") != "":
+	case !strings.Contains(glob, "/") && strings.Trim(glob, "*") != "" && !strings.Contains(path.Base(fixed), "="):
 		return []string{fixed + "*"}
 	case f.Function == "file": // only a bare * takes any name, and up to 25.8 **/ needs a folder
 		return []string{fixed + "*", fixed + "**/*"}

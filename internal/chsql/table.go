@@ -49,6 +49,7 @@ type Column struct {
 	Type        Type
 	DefaultKind string // DEFAULT, MATERIALIZED, ALIAS, EPHEMERAL or ""
 	Default     string
+	TTL         string
 }
 
 // IsStored reports whether the column's values are in the table's parts.

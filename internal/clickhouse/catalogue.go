@@ -14,7 +14,7 @@ import (
 func (s *Session) Describe(ctx context.Context, source string) ([]chsql.Column, error) {
 	rows, err := s.Rows(ctx, "DESCRIBE TABLE "+source)
 	return list.Map(rows, func(row []string) chsql.Column {
-		return chsql.Column{Name: row[0], Type: chsql.ParseType(row[1]), DefaultKind: row[2], Default: row[3]}
+		return chsql.Column{Name: row[0], Type: chsql.ParseType(row[1]), DefaultKind: row[2], Default: row[3], TTL: row[6]}
 	}), err
 }
 

@@ -31,9 +31,7 @@ func Import(ctx context.Context, client *clickhouse.Client, options ImportOption
 		}
 		log = Comments{script}
 	}
-	for _, note := range j.Mapping.Notes() {
-		fmt.Fprintln(log, note)
-	}
+	j.printNotes(log, options)
 	if j.isNew {
 		if err := table.Create(ctx); err != nil {
 			return err

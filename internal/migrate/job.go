@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/chroaring/chroaring/formats"
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/migrate/compare"
@@ -98,6 +99,15 @@ func (j *job) placeFolders(ctx context.Context) error {
 	}
 	j.Mapping.PlaceFolders(rows)
 	return nil
+}
+
+func (j *job) printNotes(log io.Writer, options ImportOptions) {
+	for _, note := range j.Mapping.Notes() {
+		fmt.Fprintln(log, note)
+	}
+	if element := j.Mapping.Bitmaps[0].Element; options.Create && options.Element != element && options.Element != formats.UInt64 {
+		fmt.Fprintf(log, "%s exists with %v members, so --type has no effect. Drop it to start again\n", j.Mapping.Target, element)
+	}
 }
 
 // entry starts the outcome of a partition, with the sums of some of its shares.

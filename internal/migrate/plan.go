@@ -40,6 +40,14 @@ func (j *job) compareWithTarget(ctx context.Context, b *compare.Batch, mode Mode
 	return j.Overlaps(ctx, b, list.Filter(b.Pieces(), func(p *compare.Piece) bool { return !p.Equal && p.Target.Rows > 0 }))
 }
 
+// gapOf says why a piece's rows in the target may be more than the command names, or is "".
+func gapOf(b *compare.Batch, piece *compare.Piece) string {
+	if b.Scope.Gap == "" && piece.Folder.LeftOut != "" {
+		return "some may be from " + piece.Folder.LeftOut + ", which the path leaves out"
+	}
+	return b.Scope.Gap
+}
+
 // The action of a partition is the first of these that any of its pieces has.
 var precedence = []report.Action{report.Failed, report.Replaced, report.Appended, report.Loaded, report.Skipped}
 
@@ -52,7 +60,7 @@ func (j *job) planFor(b *compare.Batch, partition *compare.Partition, mode Mode,
 		}
 		for _, share := range shares {
 			action, reason := decide(mode, facts{
-				occupied: piece.Target.Rows > 0, equal: piece.Equal, emptied: piece.IsEmptied, gap: b.Scope.Gap,
+				occupied: piece.Target.Rows > 0, equal: piece.Equal, emptied: piece.IsEmptied, gap: gapOf(b, piece),
 				record: ledger.RecordOf(partition, piece, share), overlap: share.Overlap,
 				harmless: j.Mapping.RepeatsAreHarmless(),
 			})

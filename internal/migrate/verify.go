@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/chroaring/chroaring/internal/clickhouse"
@@ -18,9 +17,7 @@ func Verify(ctx context.Context, client *clickhouse.Client, options Options, out
 	if err != nil {
 		return err
 	}
-	for _, note := range j.Mapping.Notes() {
-		fmt.Fprintln(log, note)
-	}
+	j.printNotes(log, ImportOptions{})
 	if err := j.addAbsentFolders(ctx); err != nil {
 		return err
 	}

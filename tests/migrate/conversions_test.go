@@ -83,6 +83,8 @@ true | Bool | String | true
 '2027-03-14 02:30:00' | String | DateTime('America/New_York') | REFUSED
 20270131 | Int32 | Date | 2027-01-31
 20819 | Int32 | Date | REFUSED
+20270101 | Int64 | DateTime('UTC') | 2027-01-01 00:00:00
+20270231 | Int64 | DateTime64(3, 'UTC') | REFUSED
 1798761600 | Int64 | DateTime('UTC') | 2027-01-01 00:00:00
 1798761600000 | Int64 | DateTime('UTC') | REFUSED
 1798761600000 | Int64 | DateTime64(3, 'UTC') | REFUSED

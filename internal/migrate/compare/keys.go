@@ -83,7 +83,7 @@ func (c Comparer) FirstKeys(ctx context.Context, b *Batch) error {
 // differsOnceMerged is the condition that a key's rows would merge into another row on each side.
 func (c Comparer) differsOnceMerged() string {
 	combined, kept := c.Mapping.Combined()
-	differences := []string{"uniqExact(" + Together(kept) + ") > 1"}
+	differences := []string{"uniqExact(" + c.Mapping.Together(list.Map(kept, mapping.Pair.Name)) + ") > 1"}
 	for _, state := range c.stateNames() {
 		differences = append(differences, fmt.Sprintf("groupBitmapOr(%s) > least(groupBitmapOrIf(%[1]s, __folder > 0), groupBitmapOrIf(%[1]s, __folder = 0))", state))
 	}
@@ -91,11 +91,6 @@ func (c Comparer) differsOnceMerged() string {
 		differences = append(differences, "NOT "+mergesAlike(p, c.Mapping.Merging.Combined(p.To)))
 	}
 	return strings.Join(differences, " OR ")
-}
-
-// Together is the SQL for one text that stands for the values of some columns.
-func Together(pairs []mapping.Pair) string {
-	return "toString(tuple(" + chsql.Commas(append([]string{"0"}, list.Map(pairs, mapping.Pair.Name)...)) + "))"
 }
 
 // mergesAlike is the condition that both sides' values of a column combine to the same.

@@ -72,7 +72,7 @@ func (c Comparer) overlapQuery(b *Batch, pieces []*Piece) string {
 			"SELECT __partition, __slot, __hash, count() AS __there FROM ("+fromTarget+") GROUP BY ALL", "__hash")
 	}
 	_, kept := c.Mapping.Combined()
-	fromSource, fromTarget := c.sides(b, pieces, true, append(c.stateNames(), "__key || "+Together(kept)+" AS __row")...)
+	fromSource, fromTarget := c.sides(b, pieces, true, append(c.stateNames(), "__key || "+c.Mapping.Together(list.Map(kept, mapping.Pair.Name))+" AS __row")...)
 	unions, contained := []string{"count() AS __there"}, []string{"__there > 0"}
 	for i, state := range c.stateNames() {
 		unions = append(unions, fmt.Sprintf("groupBitmapOrState(%s) AS __union%d", state, i))

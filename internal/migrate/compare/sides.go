@@ -14,7 +14,7 @@ import (
 // hashColumns selects a row's __hash and __members, from __digestN and each
 // bitmap's cardinality. _chroaring_appends holds sums of this hash, so it must not change.
 func (c Comparer) hashColumns(cardinality func(i int) string) string {
-	parts := list.Map(c.Mapping.Plain, func(p mapping.Pair) string { return "ifNull(cityHash64(toString(" + p.Name() + ")), 0)" })
+	parts := list.Map(c.Mapping.Plain, func(p mapping.Pair) string { return "ifNull(cityHash64(" + c.Mapping.Text(p) + "), 0)" })
 	var members []string
 	for i := range c.Mapping.Bitmaps {
 		parts, members = append(parts, cardinality(i), fmt.Sprintf("__digest%d.2", i)), append(members, cardinality(i))

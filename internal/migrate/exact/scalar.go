@@ -19,7 +19,6 @@ func tryCast(value string, to chsql.Type) string {
 }
 
 // convertScalar takes a value that is not NULL. What it returns may be.
-// In general a conversion holds if the result converts back to the value.
 func (r Rules) convertScalar(value string, from, to chsql.Type) (c Conversion) {
 	switch {
 	case from.Base == to.Base:
@@ -40,16 +39,24 @@ func (r Rules) convertScalar(value string, from, to chsql.Type) (c Conversion) {
 		c.Holds = fmt.Sprintf("%s = %s OR isNaN(%[1]s) AND isNaN(%[2]s)", c.Value, value)
 	case from.IsDay() && to.IsTime(), from.IsTime() && to.IsDay():
 		c = r.fromText("toString("+value+")", to)
+	case from.IsInteger() && to.IsTime():
+		asDay, asSeconds := r.fromText("toString("+value+")", to), andBack(value, value, from, to)
+		isDay := value + " BETWEEN 19000101 AND 22991231"
+		c = Conversion{fmt.Sprintf("if(%s, %s, %s)", isDay, asDay.Value, asSeconds.Value), fmt.Sprintf("if(%s, %s, %s)", isDay, asDay.Holds, asSeconds.Holds)}
+	case from.Family == "DateTime64" && to.Family == "DateTime64": // more digits can overflow, which any cast throws on
+		c = andBack(value, fmt.Sprintf("if(abs(toInt64(%s)) < 9.2e18 / 1e%s, %[1]s, defaultValueOfArgumentType(%[1]s))", value, to.Params[0]), from, to)
 	default:
-		c.Value = tryCast(value, to)
-		if from.Family == "DateTime64" && to.Family == "DateTime64" { // more digits can overflow, which even this cast throws on
-			c.Value = tryCast(fmt.Sprintf("if(abs(toInt64(%s)) < 9.2e18 / 1e%s, %[1]s, defaultValueOfArgumentType(%[1]s))", value, to.Params[0]), to)
-		}
-		c.Holds = fmt.Sprintf("toString(%s) = toString(%s)", tryCast("assumeNotNull("+c.Value+")", from), value)
-		c.Holds = chsql.And("isNotNull("+c.Value+")", c.Holds, inCalendar("assumeNotNull("+c.Value+")", to))
+		c = andBack(value, value, from, to)
 	}
 	c.Holds = chsql.And(c.Holds, inCalendar(value, from))
 	return c
+}
+
+// andBack casts an input, which stands for the value, and holds if the result converts back to the value.
+func andBack(value, input string, from, to chsql.Type) Conversion {
+	converted := tryCast(input, to)
+	present := "assumeNotNull(" + converted + ")"
+	return Conversion{converted, chsql.And("isNotNull("+converted+")", fmt.Sprintf("toString(%s) = toString(%s)", tryCast(present, from), value), inCalendar(present, to))}
 }
 
 func toEnum(value string, from, to chsql.Type) Conversion {

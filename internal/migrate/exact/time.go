@@ -117,3 +117,9 @@ func EachLeaf(value string, t chsql.Type, change func(leaf string, typ chsql.Typ
 	}
 	return chsql.Call{Name: map[string]string{"Map": "mapFromArrays", "Tuple": "tuple"}[t.Family], Args: changed}.String()
 }
+
+// RepeatMark is the SQL for a text to put after toString(value). It is empty, but
+// for the second of the two instants that are written alike when summer time ends.
+func RepeatMark(value string) string {
+	return fmt.Sprintf("if(ifNull(CAST(toString(%s), toTypeName(%[1]s)) = %[1]s, 1), '', ' again')", value)
+}

@@ -12,10 +12,10 @@ import (
 	"github.com/chroaring/chroaring/internal/migrate/source"
 )
 
-// fromFolders returns the pairs that folders alone fill.
+// fromFolders returns the pairs that need nothing from inside a file.
 func (m *Mapping) fromFolders() []Pair {
 	return list.Filter(m.Plain, func(p Pair) bool {
-		return len(p.reads) > 0 && p.To.Type.OrNull().Nullable && !slices.ContainsFunc(p.reads, func(name string) bool { return !slices.Contains(m.Source.FolderNames, name) })
+		return (len(p.reads) > 0 || p.isFixed) && p.To.Type.OrNull().Nullable && !slices.ContainsFunc(p.reads, func(name string) bool { return !slices.Contains(m.Source.FolderNames, name) })
 	})
 }
 
@@ -79,9 +79,6 @@ func (m *Mapping) PlaceFolders(rows [][]string) {
 func (m *Mapping) Placed(folder *source.Folder) Placement { return m.placed[folder] }
 
 var (
-	// An expression of only these functions can still cut a value short, which its digits then show.
-	respells  = regexp.MustCompile(`^(to(Date(32|Time(64)?)?|U?Int\d+|String|YYYYMMDD)(Or(Null|Zero))?|parseDateTime\w*|YYYYMMDDToDate(32)?|replaceAll|assumeNotNull)$`)
-	anyCall   = regexp.MustCompile(`.`)
 	operators = regexp.MustCompile(`[-+*/%|?<>=]`)
 	literals  = regexp.MustCompile(`'[^']*'`)
 	nonDigits = regexp.MustCompile(`\D`)
@@ -95,7 +92,7 @@ func (m *Mapping) keepsFolder(p Pair, i int) bool {
 		return true
 	}
 	expression := m.Source.Expression(p.derived)
-	if operators.MatchString(literals.ReplaceAllString(expression, "")) || len(chsql.Calls(expression, anyCall)) > len(chsql.Calls(expression, respells)) {
+	if operators.MatchString(literals.ReplaceAllString(expression, "")) || !onlyRespells(expression) {
 		return false
 	}
 	return !slices.ContainsFunc(m.Source.Folders, func(f *source.Folder) bool {

@@ -3,10 +3,12 @@ package mapping
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/exact"
 )
 
 // The SQL in this file is over rows with the target's columns, whether they are
@@ -28,11 +30,34 @@ func elements(tuple string, count int) (values []string) {
 
 const slotSeparator = "\x01"
 
-func labelOf(key []string) string {
+// repeatMarks follows the text of some values, which are those of the given expressions, if any can be a time.
+func (m *Mapping) repeatMarks(values, expressions []string) (marks string) {
+	for i, expression := range expressions {
+		hasTime := slices.ContainsFunc(m.Columns, func(c chsql.Column) bool {
+			return c.Type.Family != "AggregateFunction" && strings.Contains(c.Type.Base, "DateTime") && slices.Contains(chsql.Identifiers(expression), c.Name)
+		})
+		if hasTime || strings.Contains(expression, "DateTime") {
+			marks += " || " + exact.RepeatMark(values[i])
+		}
+	}
+	return marks
+}
+
+// Text is the SQL for a text that differs for any two values of a column.
+func (m *Mapping) Text(p Pair) string {
+	return "toString(" + p.Name() + ")" + m.repeatMarks([]string{p.Name()}, []string{p.Name()})
+}
+
+// Together is the same for several expressions at once.
+func (m *Mapping) Together(expressions []string) string {
+	return "toString(tuple(" + chsql.Commas(append([]string{"0"}, expressions...)) + "))" + m.repeatMarks(expressions, expressions)
+}
+
+func (m *Mapping) labelOf(key []string) string {
 	if len(key) == 0 {
 		return "'all'"
 	}
-	return "CAST(toString(tuple(" + chsql.Commas(key) + ")), 'String')"
+	return "CAST(toString(tuple(" + chsql.Commas(key) + "))" + m.repeatMarks(key, m.Target.Partition) + ", 'String')"
 }
 
 func slotOf(values []string) string {
@@ -40,17 +65,17 @@ func slotOf(values []string) string {
 }
 
 // Label is the SQL for a row's partition, as a person would write it.
-func (m *Mapping) Label() string { return labelOf(m.Target.Partition) }
+func (m *Mapping) Label() string { return m.labelOf(m.Target.Partition) }
 
 // PlaceText is the SQL for the two fields of a Place, from __p and __s.
 func (m *Mapping) PlaceText() (partition, slot string) {
-	return labelOf(elements("__p", len(m.Target.Partition))), slotOf(elements("__s", len(m.slot)))
+	return m.labelOf(elements("__p", len(m.Target.Partition))), slotOf(elements("__s", len(m.slot)))
 }
 
 // PartitionCells selects, from __p, the cells that ReadPartition reads.
 func (m *Mapping) PartitionCells() string {
 	key := elements("__p", len(m.Target.Partition))
-	return chsql.Commas(append([]string{labelOf(key)}, list.Map(key, clickhouse.NullableCell)...))
+	return chsql.Commas(append([]string{m.labelOf(key)}, list.Map(key, clickhouse.NullableCell)...))
 }
 
 // ReadPartition reads the cells of PartitionCells.
@@ -77,7 +102,7 @@ func (m *Mapping) InPartitions(partitions []Partition) string {
 	for i, element := range m.Target.Partition {
 		conditions = append(conditions, among("toString("+element+")", list.Map(partitions, func(p Partition) *string { return p.Values[i] })))
 	}
-	if len(conditions) > 1 {
+	if len(conditions) > 1 || m.repeatMarks(m.Target.Partition, m.Target.Partition) != "" {
 		conditions = append(conditions, m.Label()+" IN ("+chsql.QuoteAll(list.Map(partitions, func(p Partition) string { return p.Label }))+")")
 	}
 	return chsql.And(conditions...)
@@ -106,7 +131,7 @@ func (m *Mapping) Key() string {
 	if m.Target.MergesRows() {
 		key = m.Target.Order
 	}
-	return "toString(tuple(" + chsql.Commas(append([]string{"0"}, key...)) + "))"
+	return m.Together(key)
 }
 
 // Messages show only the start of a long value, and of a long key.

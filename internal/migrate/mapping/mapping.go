@@ -4,6 +4,7 @@ package mapping
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/chroaring/chroaring/formats"
@@ -23,6 +24,7 @@ type Pair struct {
 	reads   []string // the source's columns
 	derived int      // which --column, or -1
 	copies  bool     // the one column that it reads
+	isFixed bool     // a --column that is the same in every row and every run
 }
 
 // Name returns the target column's name, quoted.
@@ -71,7 +73,22 @@ func New(src *source.Source, target *clickhouse.Table, columns []chsql.Column, b
 			return nil, err
 		}
 	}
-	return m, nil
+	return m, m.refuseUnfedDefaults()
+}
+
+// refuseUnfedDefaults stops where a default would be computed from an EPHEMERAL column's own default, and not from the source's value.
+func (m *Mapping) refuseUnfedDefaults() error {
+	for _, input := range m.defaulted {
+		_, inSource := chsql.FindColumn(m.Source.Columns, input.Name)
+		at := slices.IndexFunc(m.defaulted, func(c chsql.Column) bool {
+			return c.IsStored() && slices.Contains(chsql.Identifiers(c.Default), input.Name)
+		})
+		if inSource && input.DefaultKind == "EPHEMERAL" && at >= 0 {
+			c := m.defaulted[at]
+			return fmt.Errorf("%s is computed from the EPHEMERAL column %s, which import does not fill. Make it a DEFAULT column, and pass --column \"%s=%s\"", chsql.Name(c.Name), chsql.Name(input.Name), c.Name, c.Default)
+		}
+	}
+	return nil
 }
 
 func (m *Mapping) pair(to chsql.Column, isBitmap bool, format formats.Format) error {
@@ -81,6 +98,7 @@ func (m *Mapping) pair(to chsql.Column, isBitmap bool, format formats.Format) er
 	if p.reads = []string{from.Name}; p.derived >= 0 {
 		from, found = src.Derived[p.derived], true
 		p.reads, p.copies = src.Reads(src.Expression(p.derived)), src.Renames(p.derived)
+		p.isFixed = isLiteral(src.Expression(p.derived))
 	}
 	takesValues := to.DefaultKind == "" || to.DefaultKind == "DEFAULT"
 	element, elementErr := formats.ParseElement(to.Type.BitmapElement())
@@ -109,6 +127,23 @@ func (m *Mapping) pair(to chsql.Column, isBitmap bool, format formats.Format) er
 		m.Bitmaps = append(m.Bitmaps, p)
 	}
 	return nil
+}
+
+var (
+	// An expression of only these functions can still cut a value short, which its digits then show.
+	respells = regexp.MustCompile(`^(to(Date(32|Time(64)?)?|U?Int\d+|String|YYYYMMDD)(Or(Null|Zero))?|parseDateTime\w*|YYYYMMDDToDate(32)?|replaceAll|assumeNotNull)$`)
+	anyCall  = regexp.MustCompile(`.`)
+	constant = regexp.MustCompile(`(?i)^(\d\w*|true|false)$`)
+)
+
+// onlyRespells is true if an expression calls no function but those that change a value's type or spelling.
+func onlyRespells(expression string) bool {
+	return len(chsql.Calls(expression, anyCall)) == len(chsql.Calls(expression, respells))
+}
+
+// isLiteral is true for 'web', 7 or toDate('2027-01-31'), and not for NULL or now().
+func isLiteral(expression string) bool {
+	return onlyRespells(expression) && !slices.ContainsFunc(chsql.Identifiers(expression), func(word string) bool { return !constant.MatchString(word) })
 }
 
 func holdsMembers(t chsql.Type) bool {

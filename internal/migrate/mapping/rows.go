@@ -40,6 +40,10 @@ func (m *Mapping) typed(parts []source.Part, plain, bitmaps []Pair, condition st
 
 // plainValue spares each row the conversion of its folders' values, once those are known.
 func (m *Mapping) plainValue(part source.Part, p Pair) (value, complaint string) {
+	// The default would also fill the column if these files were loaded by themselves.
+	if p.derived < 0 && p.To.Default != "" && isLiteral(p.To.Default) && !p.To.Type.Nullable && part.Lacks(p.reads[0]) {
+		return chsql.Cast(p.To.Default, p.To.Type.String()), ""
+	}
 	if _, known := m.placed[part.Folders()[0]].stored[p.To.Name]; !known {
 		return convert(p.valueIn(part), p.To)
 	}

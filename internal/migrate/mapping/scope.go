@@ -26,7 +26,13 @@ type Scope struct {
 }
 
 // MixesFolders is true if the target has no column for one of the source's folder names.
-func (m *Mapping) MixesFolders() bool { return len(m.slot) < len(m.Source.FolderNames) }
+func (m *Mapping) MixesFolders() bool { return len(m.unkeptFolders()) > 0 }
+
+func (m *Mapping) unkeptFolders() []string {
+	return list.Filter(m.Source.FolderNames, func(name string) bool {
+		return !m.Source.IsAboveTable(name) && !slices.ContainsFunc(m.slot, func(p Pair) bool { return p.reads[0] == name })
+	})
+}
 
 // Scope returns the scope of some folders. ambiguous is what the RowQuery found.
 func (m *Mapping) Scope(folders []*source.Folder, ambiguous bool) Scope {
@@ -37,10 +43,15 @@ func (m *Mapping) Scope(folders []*source.Folder, ambiguous bool) Scope {
 	if len(m.slot) > 1 {
 		conditions = append(conditions, slotOf(list.Map(m.slot, Pair.Name))+" IN ("+chsql.QuoteAll(list.Map(folders, func(f *source.Folder) string { return m.placed[f].Slot }))+")")
 	}
-	for _, name := range m.Source.FolderNames {
-		if !slices.ContainsFunc(m.slot, func(p Pair) bool { return p.reads[0] == name }) {
-			gaps = append(gaps, "the target has no column that keeps the folder "+chsql.Name(name))
+	// A fixed value in the key, such as the name of a feed, says whose rows these are, as a folder does.
+	inKey := chsql.Identifiers(chsql.Commas(slices.Concat(m.Target.Partition, m.Target.Order)))
+	for _, p := range m.Plain {
+		if stored, known := m.placed[folders[0]].stored[p.To.Name]; known && p.isFixed && slices.Contains(inKey, p.To.Name) {
+			conditions = append(conditions, among(p.Name(), []*string{stored}))
 		}
+	}
+	for _, name := range m.unkeptFolders() {
+		gaps = append(gaps, "the target has no column that keeps the folder "+chsql.Name(name))
 	}
 	bindings, lacking := m.bindings()
 	switch {

@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -26,15 +27,14 @@ func convert(from source.Value, to chsql.Column) (value, complaint string) {
 
 // suggestion is an expression that a user might mean, for a source column of the same name.
 func suggestion(from chsql.Type, to chsql.Column) string {
-	name := to.Name
-	if len(chsql.Identifiers(name)) != 1 || chsql.Identifiers(name)[0] != name {
-		name = chsql.Name(name)
-	}
+	name := chsql.ShortName(to.Name)
+	// What the target's type holds, in seconds since 1970.
+	span := cmp.Or(map[string]string{"Date": "0 AND 5662310399", "DateTime": "0 AND 4294967295"}[to.Type.Family], "-2208902400 AND 9199999999")
 	switch {
 	case from.IsDay():
-		return fmt.Sprintf("if(toInt32(%s) BETWEEN 0 AND 65535, %[1]s, NULL)", name)
+		return fmt.Sprintf("if(toInt32(%s) * 86400 BETWEEN %s, %[1]s, NULL)", name, span)
 	case from.IsTime():
-		return fmt.Sprintf("if(toInt64(%s) BETWEEN 0 AND 4294967295, CAST(%[1]s, %s), NULL)", name, chsql.Quote(to.Type.OrNull().String()))
+		return fmt.Sprintf("if(toInt64(%s) BETWEEN %s, CAST(%[1]s, %[3]s), NULL)", name, span, chsql.Quote(to.Type.OrNull().String()))
 	case from.IsInteger() && to.Type.IsTime():
 		return fmt.Sprintf("toDateTime(intDiv(%s, 1000))", name)
 	case from.IsNumber() && !from.IsInteger() && to.Type.IsInteger():

@@ -16,7 +16,7 @@ import (
 // rawName keeps a stored column apart from the aliases that later take its name.
 func rawName(i int) string { return fmt.Sprint("__raw", i) }
 
-const listColumns = "list Hive's columns after the format, as in file('...', ORC, 'tag String, users String')"
+const listColumns = "list Hive's columns after the format, as in file('...', FORMAT, 'tag String, users String')"
 
 // positionalNames returns the columns of files that name none: those that --from
 // declares, or else the target's.

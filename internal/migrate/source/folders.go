@@ -67,6 +67,11 @@ func groupByFolder(l *listing) (names []string, folders []*Folder, err error) {
 			folder.Files = append(folder.Files, &File{File: file, Folder: folder})
 		}
 	}
+	for _, other := range l.others {
+		if folder := byLabel[labelOf(folderNames(other), folderValues(other))]; folder != nil && len(names) > 0 {
+			folder.LeftOut = other
+		}
+	}
 	return names, folders, nil
 }
 

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -74,8 +75,8 @@ func dayOf(days, name string) Value {
 	return Value{
 		SQL: fmt.Sprintf("addDays(toDate32('1970-01-01'), if(%s < %d, %[2]d, if(%[1]s > %[3]d, %[3]d, %[1]s)))", days, first, last), Type: chsql.ParseType("Nullable(Date32)"),
 		Complaint: fmt.Sprintf("if(ifNull(%s, 0) BETWEEN %d AND %d, '', %s)", days, first, last, chsql.Quote(fmt.Sprintf(
-			`%s holds a day before 1900 or after 2299, such as 9999-12-31, which ClickHouse cannot store. Say what to store, as in --column "%s=if(toYear(%[1]s) BETWEEN 1970 AND 2148, %[1]s, NULL)"`,
-			chsql.Name(name), name))),
+			`%s holds a day before 1900 or after 2299, such as 9999-12-31, which ClickHouse cannot store. Say what to store, as in --column "%s=if(toInt32(%[3]s) BETWEEN -25566 AND 120528, %[3]s, NULL)"`,
+			chsql.Name(name), name, chsql.ShortName(name)))),
 		isClamped: true,
 	}
 }
@@ -88,6 +89,9 @@ func (s *Source) layoutOf(found schema, texts []textSchema, declared []chsql.Col
 		return s.textLayout(texts, declared)
 	}
 	names := chsql.Names(found.columns)
+	if slices.Contains(names, "_path") {
+		return nil, errors.New("its column _path hides the file's own path; read the other columns with view(SELECT ...)")
+	}
 	if slices.ContainsFunc(names, func(name string) bool { return !placeholderName.MatchString(name) }) {
 		declared = nil
 	} else {

@@ -21,6 +21,16 @@ type listing struct {
 	// base is the folder that the location spells out, as the server lists it. The pattern is for what lies below.
 	base    string
 	pattern hive.Pattern
+	others  []string // data files near those, which the pattern does not match
+}
+
+// tableFolder returns the base, less any partition folders at its end.
+func (l *listing) tableFolder() string {
+	table := strings.TrimSuffix(l.base, "/")
+	for strings.Contains(path.Base(table), "=") {
+		table = path.Dir(table)
+	}
+	return table
 }
 
 func pathsOf(files []clickhouse.File) []string {
@@ -42,13 +52,18 @@ func listFiles(ctx context.Context, session *clickhouse.Session, set *chsql.File
 	}
 	l := &listing{set: set, files: files}
 	fixed, glob := set.SplitLocation()
-	around := files
+	var around []clickhouse.File
 	if glob != "" {
 		if around, err = session.List(ctx, set, set.Around()...); err != nil {
 			return nil, err
 		}
-		around = append(around, files...)
+	} else if len(files) > 0 && len(hive.Folders(files[0].Path)) > 0 {
+		// The server need not be allowed to list beside a single file.
+		if around, err = session.List(ctx, set, set.Below(chsql.SharedFolder(pathsOf(files)), "*")); err != nil && !clickhouse.IsRefusal(err) {
+			return nil, err
+		}
 	}
+	around = append(around, files...)
 	if len(around) > 0 {
 		l.base, l.pattern = baseOf(set.Unescape(fixed), glob, pathsOf(files), slices.Sorted(slices.Values(pathsOf(around)))), hive.ParsePattern(set.Unescape(glob))
 		if err := l.refuseTableFormats(ctx, session, around); err != nil {
@@ -86,7 +101,9 @@ func baseOf(fixed, glob string, matched, around []string) string {
 
 // refuseUnlisted looks among the files round the listed ones for data that would be left behind.
 func (l *listing) refuseUnlisted(around []clickhouse.File, glob string) error {
-	listed, deeper := pathsOf(l.files), hive.ParsePattern(glob+"*")
+	folders, name := path.Split(glob)
+	listed, deeper := pathsOf(l.files), hive.ParsePattern(folders+"*/**/"+name)
+	shallower := hive.ParsePattern(strings.TrimSuffix(folders, "/"))
 	for _, file := range around {
 		if _, found := slices.BinarySearch(listed, file.Path); found || file.Bytes == 0 || l.isHidden(file.Path) {
 			continue
@@ -96,8 +113,15 @@ func (l *listing) refuseUnlisted(around []clickhouse.File, glob string) error {
 			return fmt.Errorf("the server's pattern skips %q, whose name is not UTF-8 or holds a brace; rename it, or give that folder's path by itself", file.Path)
 		}
 		// Hive on Tez writes the rows of a UNION ALL into folders inside the partition's.
-		if strings.HasSuffix("/"+glob, "/*") && !l.matches(file.Path) && deeper.Matches(strings.TrimPrefix(file.Path, l.base)) {
+		below, isInPartition := strings.TrimPrefix(file.Path, l.base), len(hive.Folders(file.Path)) > 0
+		switch {
+		case l.matches(file.Path): // it has come since the first listing, which is noticed later
+		case (name == "*" || isInPartition && strings.HasPrefix(name, "*.")) && deeper.Matches(below):
 			return fmt.Errorf("%q is deeper than --from reaches; end the path in /** to import it too, or in /?* to leave it out", file.Path)
+		case strings.HasPrefix(name, "*") && strings.HasSuffix(folders, "/*/") && shallower.Matches(below) && len(l.files) > 0 && len(hive.Folders(file.Path)) == len(hive.Folders(l.files[0].Path)):
+			return fmt.Errorf("%q is in a partition, but less deep than --from reaches; end the path in /** to import it too, or in /?* to leave it out", file.Path)
+		default:
+			l.others = append(l.others, file.Path)
 		}
 	}
 	return nil
@@ -106,10 +130,7 @@ func (l *listing) refuseUnlisted(around []clickhouse.File, glob string) error {
 // refuseTableFormats looks for the marks of a format that keeps deleted rows in
 // its files. They lie beside the listed files, or in the table's folder above them.
 func (l *listing) refuseTableFormats(ctx context.Context, session *clickhouse.Session, around []clickhouse.File) error {
-	table := strings.TrimSuffix(l.base, "/")
-	for strings.Contains(path.Base(table), "=") {
-		table = path.Dir(table)
-	}
+	table := l.tableFolder()
 	// Another table that merely lies beside these files does not matter.
 	above := map[string]bool{}
 	for _, file := range l.files {

@@ -27,6 +27,9 @@ func Open(ctx context.Context, session *clickhouse.Session, options Options) (*S
 		return nil, err
 	}
 	s.Columns = uniteColumns(s.layouts)
+	if err := s.addColumnsOfOtherFolders(ctx); err != nil {
+		return nil, err
+	}
 	for _, name := range s.FolderNames {
 		s.Columns = append(s.Columns, chsql.Column{Name: name, Type: chsql.ParseType("String")})
 	}
@@ -51,6 +54,9 @@ func (s *Source) openFiles(ctx context.Context) (err error) {
 	files := FilesOf(s.Folders)
 	if len(files) == 0 {
 		return fmt.Errorf("%s has no data file, so there is nothing to import or compare", s.Folders[0].Label)
+	}
+	if i := slices.IndexFunc(s.Folders, func(f *Folder) bool { return f.LeftOut != "" }); i >= 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("The path leaves out files that Hive would read, such as %q", s.Folders[i].LeftOut))
 	}
 	if err := s.findLayouts(ctx, files); err != nil {
 		return err

@@ -48,6 +48,11 @@ func (p Part) stored(i int) Value {
 	return Value{SQL: "materialize(defaultValueOfTypeName(" + chsql.Quote(typ.String()) + "))", Type: typ}
 }
 
+// Lacks is true if the files have no column of that name.
+func (p Part) Lacks(name string) bool {
+	return chsql.IndexOf(p.layout.names, name) < 0 && !slices.Contains(p.source.FolderNames, name)
+}
+
 func complaintName(i int) string { return fmt.Sprint("__complaint", i) }
 
 func derivedName(i int) string { return fmt.Sprint("__derived", i) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/hive"
 	"github.com/chroaring/chroaring/internal/migrate/exact"
 )
 
@@ -83,6 +84,8 @@ type Folder struct {
 	Label  string    // as in a path
 	Values []*string // nil stands for NULL
 	Files  []*File
+	// LeftOut is a file in it that Hive would read, but that the path does not match, or "".
+	LeftOut string
 }
 
 // File is a data file, or the whole of a source that is not files.
@@ -120,6 +123,11 @@ type Source struct {
 
 // IsFiles is true if the source is files that we have listed.
 func (s *Source) IsFiles() bool { return s.listing != nil }
+
+// IsAboveTable is true for a folder such as env=prod in env=prod/tags/dt=1, which is no partition of the table.
+func (s *Source) IsAboveTable(name string) bool {
+	return slices.ContainsFunc(hive.Folders(s.listing.tableFolder()+"/"), func(f hive.Folder) bool { return f.Name == name })
+}
 
 // Cluster returns the cluster that reads the files, or "".
 func (s *Source) Cluster() string {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/chroaring/chroaring/internal/chsql"
@@ -13,7 +14,7 @@ import (
 // textSettings leave the server's readers nothing to guess. A quoted CSV field is then NULL only if its line lacks it.
 var textSettings = clickhouse.Settings{
 	"input_format_csv_allow_variable_number_of_columns": "1", "input_format_csv_empty_as_default": "0", "input_format_csv_detect_header": "0",
-	"input_format_csv_trim_whitespaces": "0", "format_csv_null_representation": "no field is this: 7f1c9e",
+	"input_format_csv_trim_whitespaces": "0", "input_format_csv_allow_cr_end_of_line": "1", "format_csv_null_representation": "no field is this: 7f1c9e",
 	"input_format_try_infer_dates": "0", "input_format_try_infer_datetimes": "0", "input_format_skip_unknown_fields": "0",
 }
 
@@ -42,6 +43,9 @@ func (s *Source) textLayout(texts []textSchema, declared []chsql.Column) (*Layou
 	layout := new(Layout)
 	for i, name := range names {
 		column, _ := chsql.FindColumn(declared, name)
+		if column.Type.Family == "Tuple" || slices.ContainsFunc(column.Type.Elements, chsql.Type.IsNested) {
+			return nil, fmt.Errorf("%s is %s, and text is split only into flat arrays and maps; declare it as String, and split it with --column", chsql.Name(name), column.Type)
+		}
 		value := fieldValue(fmt.Sprintf("if(length(__fields) >= %d, __fields[%[1]d], NULL)", i+1), column.Type, escapes)
 		s.add(layout, name, value, declared)
 	}
@@ -55,7 +59,7 @@ func (s *Source) textLayout(texts []textSchema, declared []chsql.Column) (*Layou
 		return fmt.Sprintf("(SELECT * FROM %s WHERE if(empty(__fields) OR __fields = [''] OR __fields = CAST([%s], 'Array(String)'), 0, %s))", fields, chsql.QuoteAll(text.header), condition)
 	}
 	isMalformed := fmt.Sprintf("length(__fields) NOT BETWEEN %d AND %d", fewest, len(names))
-	message := fmt.Sprintf("a line of text does not have %d fields separated by %q; %s. If the table has ESCAPED BY, pass --escaped-by. If a CSV has quotes, give it a header line",
+	message := fmt.Sprintf("a line of text does not have %d fields separated by %q; %s. If the table has ESCAPED BY, pass --escaped-by. If a CSV has quotes, give it a header line. For another delimiter, pass --setting format_csv_delimiter=...",
 		len(names), text.delimiter, listColumns)
 	layout.read = func(paths []string) string {
 		return lines(paths, "NOT throwIf("+isMalformed+", "+chsql.Quote(message)+")")

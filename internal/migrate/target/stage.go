@@ -108,7 +108,7 @@ GROUP BY __partition, __key HAVING max(__new) = 1 AND %s LIMIT 1 BY __partition`
 	if loose := list.Filter(kept, func(p mapping.Pair) bool { return !m.Merging.KeepsApart(p.To) }); len(loose) > 0 {
 		reason := fmt.Sprintf("rows share a key but differ in %s, and %s would keep only one row's value. Add it to the key, or make it a SimpleAggregateFunction",
 			strings.ReplaceAll(mapping.Names(loose), ", ", " or "), t.table.Engine)
-		if err := check(loose, "uniqExact("+compare.Together(loose)+") > 1", reason); err != nil {
+		if err := check(loose, "uniqExact("+m.Together(list.Map(loose, mapping.Pair.Name))+") > 1", reason); err != nil {
 			return err
 		}
 	}
@@ -130,6 +130,12 @@ func (t *Target) refuseDoomedRows(ctx context.Context, _ *compare.Batch, changes
 	}
 	if drops := t.mapping.Merging.Drops; drops != "" {
 		if err := refuse(drops, t.table.Engine+" would remove the rows with "+drops+", and their members. Leave them out with --where, or use AggregatingMergeTree"); err != nil {
+			return err
+		}
+	}
+	for _, p := range list.Filter(t.mapping.Pairs(), func(p mapping.Pair) bool { return p.To.TTL != "" }) {
+		expired := fmt.Sprintf("(%s) <= now() AND toString(tuple(%s)) != toString(tuple(defaultValueOfTypeName(%s)))", p.To.TTL, p.Name(), chsql.Quote(p.To.Type.String()))
+		if err := refuse(expired, "the TTL of "+p.Name()+" would clear some of these values at once. Leave the rows out with --where, store the default with --column, or change the TTL"); err != nil {
 			return err
 		}
 	}
