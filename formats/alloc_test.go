@@ -2,6 +2,7 @@ package formats_test
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"runtime"
 	"slices"
@@ -26,7 +27,7 @@ func TestReusedBitmapAllocatesNothing(t *testing.T) {
 	var buffer []byte
 	writer := formats.NewWriter(io.Discard)
 	for _, vector := range corpus.Vectors() {
-		for _, blob := range [][]byte{vector.Blob, corpus.Spellings[0].Spell(vector.Blob), corpus.Spellings[8].Spell(vector.Blob)} {
+		for _, blob := range [][]byte{vector.Blob, corpus.Spellings[0].Spell(vector.Blob), corpus.Spellings[8].Spell(vector.Blob), fmt.Appendf(nil, `\x% x`, vector.Blob)} {
 			element := formats.Int64
 			if _, err := decode(t, blob, formats.Auto).Digest(formats.Int32); err == nil {
 				element = formats.Int32
@@ -44,6 +45,7 @@ func TestReusedBitmapAllocatesNothing(t *testing.T) {
 				check(state.Decode(buffer, formats.ClickHouse))
 				check(state.Encode(writer, formats.Legacy64, element))
 				check(state.Encode(writer, formats.Doris, element))
+				check(state.Encode(writer, formats.Art64, element))
 				_, err = state.Digest(element)
 				check(err)
 				state.Stats()
@@ -51,6 +53,18 @@ func TestReusedBitmapAllocatesNothing(t *testing.T) {
 			require.Zero(t, allocations, vector.Name)
 		}
 	}
+}
+
+func TestFormatsThatAreOnlyReadAllocateNothing(t *testing.T) {
+	var bitmap formats.Bitmap
+	spread, dense := corpus.Buckets(corpus.Set("0-9000000/70000"), false), corpus.Buckets(corpus.Set("4294967296-4294977296/2"), false)
+	list, state, doris, row := corpus.CRoaring(spread[0].Lows), corpus.SwappedState(dense), corpus.SwappedDoris(dense), sparkRow(0, 5, 32767)
+	require.Zero(t, testing.AllocsPerRun(2, func() {
+		if err := cmp.Or(bitmap.Decode(list, formats.CRoaring), bitmap.Decode(state, formats.ClickHouseSwapped),
+			bitmap.Decode(doris, formats.DorisSwapped), bitmap.DecodeSpark(row, 2)); err != nil {
+			t.Fatal(err)
+		}
+	}))
 }
 
 type largestWrite int

@@ -23,6 +23,13 @@ func BenchmarkConvert(b *testing.B) {
 			art := corpus.Map(portable[:min(len(portable), 1+len(portable)/4)], func(blob []byte) []byte {
 				return corpus.Art64(slices.Collect(decode(b, blob, formats.Auto).Members()))
 			})
+			written := func(write func([]corpus.Bucket) []byte) [][]byte {
+				return corpus.Map(portable, func(blob []byte) []byte {
+					buckets, _ := corpus.Read(blob, "portable64", 0)
+					return write(buckets)
+				})
+			}
+			firstBucket := func(buckets []corpus.Bucket) []byte { return corpus.CRoaring(buckets[0].Lows) }
 			for _, c := range []struct {
 				name     string
 				rows     [][]byte
@@ -38,6 +45,11 @@ func BenchmarkConvert(b *testing.B) {
 				{"java-stream", corpus.Map(legacy, func(blob []byte) []byte { return corpus.JavaStream(blob, "") }), formats.Auto, formats.ClickHouse},
 				{"art64", art, formats.Auto, formats.ClickHouse},
 				{"doris", as(formats.Doris), formats.Doris, formats.ClickHouse},
+				{"state", states, formats.Auto, formats.Portable64},
+				{"clickhouse-swapped", written(corpus.SwappedState), formats.ClickHouseSwapped, formats.ClickHouse},
+				{"doris-swapped", written(corpus.SwappedDoris), formats.DorisSwapped, formats.ClickHouse},
+				{"croaring", written(firstBucket), formats.CRoaring, formats.ClickHouse},
+				{"to-art64", states, formats.ClickHouse, formats.Art64},
 				{"to-portable64", states, formats.ClickHouse, formats.Portable64},
 				{"to-legacy64", states, formats.ClickHouse, formats.Legacy64},
 			} {

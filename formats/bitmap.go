@@ -1,71 +1,50 @@
 package formats
 
 import (
-	"encoding/binary"
-	"fmt"
 	"iter"
-)
 
-var (
-	le = binary.LittleEndian
-	be = binary.BigEndian
+	"github.com/chroaring/chroaring/formats/internal/roaring"
 )
 
 // Bitmap is a validated view of one blob. The zero value is the empty bitmap.
 // Reuse it for many blobs to keep its buffers. It is not safe for concurrent
 // use, and must not be copied once used.
 type Bitmap struct {
-	view     view
+	reader   reader
 	blob     []byte
-	format   Format
-	wrappers Wrappers
-	fault    fault
-
-	decodedText [maxTextLayers][]byte
-	joined      []byte
-	widened     [valueBytes * maxSmallState]byte
-	sorted      []uint64
-	art         artIndex
-	gathered    builder // for formats whose containers are not in buckets
-	retyped     view
-	regrouped   builder // backs retyped
-	appender    Writer
+	resizer  roaring.Resizer
+	appender Writer
 }
 
-// Decode validates blob in full and makes b a view of it. With Auto it detects
-// the format. Wrappers are peeled off in either case. A blob of no bytes is
-// the empty bitmap.
-//
-// b may alias blob, which must not change while b is in use. After an error,
-// which is an [*Error] for any bad blob, b is empty.
-func (b *Bitmap) Decode(blob []byte, format Format) error {
-	if format >= formatCount {
-		return fmt.Errorf("%w format %v", ErrUnsupported, format)
-	}
-	b.blob, b.wrappers = blob, 0
-	if b.read(blob, format) || b.unwrap(blob, format, 0) {
-		return nil
-	}
-	var err error
-	if len(blob) > 0 {
-		err = b.explain(format)
-	}
-	b.view.reset()
-	b.format, b.wrappers = Auto, 0
+// refusal is an error about the blob that was read.
+func (b *Bitmap) refusal(kind error, rule string) *Error {
+	err := newError(kind, b.blob)
+	err.Format, err.Wrappers, err.Rule = b.reader.format, b.reader.wrappers, rule
 	return err
 }
 
-// Format returns the format that was read, or Auto for a blob of no bytes.
-func (b *Bitmap) Format() Format { return b.format }
+// Format returns the format that was read, or Auto for a blob of no bytes
+// and for a row from Spark.
+func (b *Bitmap) Format() Format { return b.reader.format }
 
 // Wrappers returns the layers that were round the bitmap.
-func (b *Bitmap) Wrappers() Wrappers { return b.wrappers }
+func (b *Bitmap) Wrappers() Wrappers { return b.reader.wrappers }
+
+// SuspectKeys returns one line that names both readings, if the bitmap was read
+// as clickhouse, doris or starrocks and its bucket keys look byte-swapped.
+// Otherwise it returns "".
+func (b *Bitmap) SuspectKeys() string {
+	if !b.reader.keysLookSwapped() {
+		return ""
+	}
+	return b.reader.bothReadings()
+}
 
 // Cardinality returns the number of members.
-func (b *Bitmap) Cardinality() uint64 { return b.view.cardinality }
+func (b *Bitmap) Cardinality() uint64 { return b.reader.View.Cardinality }
 
 // Members yields the members as unsigned numbers, ascending.
-func (b *Bitmap) Members() iter.Seq[uint64] { return b.view.members }
+func (b *Bitmap) Members() iter.Seq[uint64] { return b.reader.View.Members }
 
 // Stats describes a bitmap. Members count as unsigned.
 type Stats struct {
@@ -75,21 +54,21 @@ type Stats struct {
 
 // Stats walks the containers. Loose values count as the arrays they would fill.
 func (b *Bitmap) Stats() Stats {
-	var first, last container
-	var kinds [kindCount]int
-	for c := range b.view.containers {
-		if first.cardinality == 0 {
+	var first, last roaring.Container
+	var kinds [roaring.KindCount]int
+	for c := range b.reader.View.Containers {
+		if first.Cardinality == 0 {
 			first = c
 		}
 		last = c
-		kinds[c.kind]++
+		kinds[c.Kind]++
 	}
-	stats := Stats{Arrays: kinds[array], Bitsets: kinds[bitset], Runs: kinds[runs]}
-	if b.view.cardinality > 0 {
-		for stats.Min = range first.members {
+	stats := Stats{Arrays: kinds[roaring.Array], Bitsets: kinds[roaring.Bitset], Runs: kinds[roaring.Runs]}
+	if b.reader.View.Cardinality > 0 {
+		for stats.Min = range first.Members {
 			break
 		}
-		stats.Max = last.max()
+		stats.Max = last.Max()
 	}
 	return stats
 }

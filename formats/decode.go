@@ -2,75 +2,70 @@ package formats
 
 import (
 	"fmt"
-	"math"
-	"math/bits"
-	"slices"
+
+	"github.com/chroaring/chroaring/formats/internal/codec"
+	"github.com/chroaring/chroaring/formats/internal/fault"
 )
+
+// Decode validates blob in full and makes b a view of it. With Auto it detects
+// the format. Wrappers are peeled off in either case. A blob of no bytes is
+// the empty bitmap.
+//
+// b may alias blob, which must not change while b is in use. After an error,
+// which is an [*Error] for any bad blob, b is empty.
+func (b *Bitmap) Decode(blob []byte, format Format) error {
+	return b.DecodeAs(blob, format, anyElement)
+}
+
+// anyElement has Decode take a state of any width.
+const anyElement = ^Element(0)
 
 // DecodeAs is [Bitmap.Decode] for a caller that knows the members' type.
 // Detection then takes a small ClickHouse state with no wrapper only in that
 // type's width: one that has lost trailing zeros passes for a narrower one.
 func (b *Bitmap) DecodeAs(blob []byte, format Format, element Element) error {
-	err := b.Decode(blob, format)
-	if err != nil || b.format != ClickHouse || format != Auto || b.wrappers != 0 ||
-		blob[0] != smallState || b.view.cardinality == 0 || b.view.bits == element.Bits() {
-		return err
+	if format >= formatCount {
+		return fmt.Errorf("%w format %v", ErrUnsupported, format)
 	}
-	found := element&Int64 | Element(bits.TrailingZeros(uint(64/b.view.bits)))
-	refusal := b.newError(ErrInvalid, fmt.Sprintf("the state has the size of one of %v, not of %v", found, element))
-	refusal.Hint = "a FixedString may have lost or gained trailing zeros; if the state is whole, name the format 'clickhouse'"
-	b.view.reset()
-	b.format = Auto
-	return refusal
+	r := &b.reader
+	b.blob, r.wrappers = blob, 0
+	if r.read(blob, format) {
+		if format != Auto || r.format != ClickHouse {
+			return nil
+		}
+		return b.checkStateWidth(element)
+	}
+	if r.readWrapped(blob, format) {
+		return nil
+	}
+	var err error
+	if len(blob) > 0 {
+		err = r.explain(blob, format)
+	}
+	r.clear()
+	return err
 }
 
-// DecodeSpark makes b the IDs in one row of Spark's bitmap_construct_agg, as
-// Int64 members. A bitmap of no bytes is empty.
+func (b *Bitmap) checkStateWidth(element Element) error {
+	v := &b.reader.View
+	if element == anyElement || v.Bits == element.Bits() || v.Cardinality == 0 || !codec.IsSmallState(b.blob) {
+		return nil
+	}
+	err := b.refusal(ErrInvalid, fmt.Sprintf("the state has the size of one of %v, not of %v", element.withBits(v.Bits), element))
+	err.Hint = "a FixedString may have lost or gained trailing zeros; if the state is whole, name the format 'clickhouse'"
+	b.reader.clear()
+	return err
+}
+
+// DecodeSpark makes b the IDs in one row of Spark's bitmap_construct_agg, which
+// are Int64. The bucket is the row's bitmap_bucket_number. A bitmap of no bytes
+// is empty. After an error, which is an [*Error], so is b.
 func (b *Bitmap) DecodeSpark(bitmap []byte, bucket int64) error {
-	const rowBytes, rowBits = 4096, 32768
-	b.blob, b.format, b.wrappers = bitmap, Auto, 0
-	b.view.reset()
-	if len(bitmap) != rowBytes && len(bitmap) != 0 {
-		return b.newError(ErrInvalid, "bitmap_construct_agg writes 4096 bytes")
+	r := &b.reader
+	b.blob = bitmap
+	r.clear()
+	if len(bitmap) > 0 && codec.ReadSparkRow(&r.Reader, bitmap, bucket) == fault.Failed {
+		return b.refusal(ErrInvalid, r.Rule())
 	}
-	var ids []uint64
-	for position := range int64(8 * len(bitmap)) {
-		if bitmap[position/8]>>(position%8)&1 == 0 {
-			continue
-		}
-		id := bucket*rowBits - position
-		if bucket > 0 {
-			id = (bucket-1)*rowBits + position + 1
-		}
-		if bucket > 1<<48 || bucket < math.MinInt64/rowBits || id > 0 != (bucket > 0) {
-			return b.newError(ErrInvalid, fmt.Sprintf("bucket %d holds an ID that does not fit Int64", bucket))
-		}
-		ids = append(ids, uint64(id))
-	}
-	slices.Sort(ids)
-	b.gathered.reset(0)
-	b.gatherValues(ids)
-	b.gathered.finish(&b.view)
 	return nil
-}
-
-// SuspectKeys returns one line that names both readings, if the bitmap was read
-// as clickhouse, doris or starrocks and its bucket keys look byte-swapped.
-// Otherwise it returns "".
-func (b *Bitmap) SuspectKeys() string {
-	if b.format < ClickHouse {
-		return ""
-	}
-	var highest uint32
-	for key := range b.view.eachBucket {
-		if highest = key; uint16(key) != 0 {
-			return ""
-		}
-	}
-	if highest == 0 {
-		return ""
-	}
-	member, _ := b.view.firstIn(1<<32, allOnes(64))
-	return fmt.Sprintf("the bucket keys look byte-swapped: member %d as '%v' is %d as '%v-swapped'",
-		member, b.format, uint64(bits.ReverseBytes32(uint32(member>>32)))<<32|member&allOnes(32), min(b.format, Doris))
 }

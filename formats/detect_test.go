@@ -111,7 +111,7 @@ func TestDeletionVectorsAreRefused(t *testing.T) {
 	const iceberg = "00000022 d1d33964 0100000000000000 00000000 3a300000 01000000 00000000 10000000 0700 01020304"
 	for _, digits := range []string{iceberg, "01" + iceberg, iceberg[9 : len(iceberg)-9], "d0d33964 00000000"} {
 		for _, name := range formats.Names(nil) {
-			refusal(t, corpus.Hex(digits), parse(t, name))
+			require.Contains(t, refusal(t, corpus.Hex(digits), parse(t, name)), "Delta deletion vector")
 		}
 	}
 }

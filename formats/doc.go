@@ -11,7 +11,9 @@
 //	art64       radix tree of keys, table of containers          64 bits
 //	clickhouse  up to 32 values, or a length and one of above    8 to 64 bits
 //	doris       type code, then values or roaring32 buckets      64 bits
+//	croaring    tag, then values or a roaring32                  32 bits
 //
 // The first two are specified at https://github.com/RoaringBitmap/RoaringFormatSpec.
+// The swapped formats are clickhouse and doris with BE bucket keys.
 // Integers are little-endian unless marked BE.
 package formats

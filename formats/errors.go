@@ -1,16 +1,10 @@
 package formats
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
-)
-
-// Every error from this package matches one of these under [errors.Is].
-var (
-	ErrInvalid     = errors.New("not a valid bitmap")
-	ErrRange       = errors.New("member out of range")
-	ErrUnsupported = errors.New("unsupported")
 )
 
 // Error says why a blob was refused. Its text is one line.
@@ -50,34 +44,6 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Kind }
 
-func (b *Bitmap) newError(kind error, rule string) *Error {
-	head := append([]byte(nil), b.blob[:min(len(b.blob), headBytes)]...)
-	return &Error{Kind: kind, Format: b.format, Wrappers: b.wrappers, Rule: rule, Length: len(b.blob), Head: head}
-}
-
-// failed is what a reader returns in place of an offset, having set the fault.
-const failed = -1
-
-// fault is a broken rule before it is put into words, so that trying a format
-// that does not fit allocates nothing.
-type fault struct {
-	offset  int
-	rule    string // with a verb for each number that it shows
-	numbers [2]uint64
-}
-
-func (b *Bitmap) fail(offset int, rule string, numbers ...uint64) int {
-	b.fault = fault{offset: offset, rule: rule}
-	copy(b.fault.numbers[:], numbers)
-	return failed
-}
-
-// cutOff fails because data has fewer than size bytes at offset.
-func (b *Bitmap) cutOff(data []byte, offset, size int) int {
-	return b.fail(offset, "the blob is cut off: %d bytes are needed here and %d remain", uint64(size), uint64(len(data)-offset))
-}
-
-func (f fault) String() string {
-	numbers := []any{f.numbers[0], f.numbers[1]}
-	return fmt.Sprintf(f.rule, numbers[:strings.Count(f.rule, "%")]...)
+func newError(kind error, blob []byte) *Error {
+	return &Error{Kind: kind, Length: len(blob), Head: bytes.Clone(blob[:min(len(blob), headBytes)])}
 }

@@ -44,15 +44,18 @@ func TestAccidentsAreNamed(t *testing.T) {
 		"12345678":                           "list of IDs",
 		strings.Repeat("123456, ", 99) + "1": "list of IDs",
 		`\N`:                                 "text of a NULL",
-		`"AA=="`:                             "in quotes",
-		"\xff\xfeA\x00A\x00":                 "UTF-16",
-		"AQEAAAA=":                           "name the format 'doris' or 'starrocks'",
-		"\xac\xed\x00\x05":                   "was it flushed",
-		"hello, world":                       "no known format at offset 0",
-		" \n":                                "no known format",
-		"AAAA":                               "at offset",
-		"====":                               "at offset",
+		":300000010000000000000010000000" + "0700": `its \x read as an escape`,
+		"3a 30 0 0 1 0 0 0 0 0 0 0 10 0 0 0 7 0 ":  "no known format",
+		`"AA=="`:             "in quotes",
+		"\xff\xfeA\x00A\x00": "UTF-16",
+		"AQEAAAA=":           "name the format 'doris' or 'starrocks'",
+		"\xac\xed\x00\x05":   "was it flushed",
+		"hello, world":       "no known format at offset 0",
+		" \n":                "no known format",
+		"AAAA":               "at offset",
+		"====":               "at offset",
 
+		string(corpus.JavaStream(blob, "org.roaringbitmap.RoaringArray")):                  "class does not write this format",
 		string(corpus.JavaStream(blob, "java.util.BitSet")):                                "not one of org.roaringbitmap's bitmaps",
 		string(corpus.JavaStream(blob, "org.roaringbitmap.RoaringBitmap")):                 "roaring32 inside java-stream at offset 0",
 		base64.StdEncoding.EncodeToString(blob[:len(blob)-1]):                              "legacy64 inside base64 at offset 25: the blob is cut off",
@@ -113,7 +116,7 @@ func TestUnsupportedNames(t *testing.T) {
 	require.ErrorContains(t, err, `format "portable": use one of auto, portable64, legacy64`)
 	_, err = formats.ParseElement("Float32")
 	require.ErrorIs(t, err, formats.ErrUnsupported)
-	_, err = new(formats.Bitmap).Append(nil, formats.Art64, formats.UInt64)
+	_, err = new(formats.Bitmap).Append(nil, formats.CRoaring, formats.UInt64)
 	require.ErrorIs(t, err, formats.ErrUnsupported)
 	require.ErrorIs(t, new(formats.Bitmap).Decode(nil, 99), formats.ErrUnsupported)
 }

@@ -3,13 +3,15 @@ package formats
 import (
 	"fmt"
 	"strings"
+
+	"github.com/chroaring/chroaring/formats/internal/codec"
 )
 
 // Format is a serialization of a bitmap.
 type Format uint8
 
-// The formats. Doris and StarRocks are read only when named, since their short
-// blobs are also valid in other formats.
+// The formats. Doris and those after it are read only when named, since their
+// blobs can also be valid in other formats.
 const (
 	Auto Format = iota
 	Portable64
@@ -19,27 +21,24 @@ const (
 	ClickHouse
 	Doris
 	StarRocks
+	ClickHouseSwapped
+	DorisSwapped
+	CRoaring
 	formatCount
 )
 
-type codec struct {
-	name string
-	// read validates a bitmap at the start of data and returns where it ends,
-	// or failed.
-	read func(b *Bitmap, data []byte) int
-	// write is nil for a format that is only read.
-	write func(w *Writer, v *view, element Element)
-}
-
-var codecs = [formatCount]codec{
-	Auto:       {name: "auto"},
-	Portable64: {"portable64", readPortable64, writePortable64},
-	Legacy64:   {"legacy64", readLegacy64, writeLegacy64},
-	Roaring32:  {"roaring32", readRoaring32, writeRoaring32},
-	Art64:      {"art64", readArt64, nil},
-	ClickHouse: {"clickhouse", readState, writeState},
-	Doris:      {"doris", readDoris, writeDoris},
-	StarRocks:  {"starrocks", readStarRocks, writeDoris},
+var codecs = [formatCount]codec.Codec{
+	Auto:              {Name: "auto"},
+	Portable64:        codec.Portable64,
+	Legacy64:          codec.Legacy64,
+	Roaring32:         codec.Roaring32,
+	Art64:             codec.Art64,
+	ClickHouse:        codec.ClickHouse,
+	Doris:             codec.Doris,
+	StarRocks:         codec.StarRocks,
+	ClickHouseSwapped: codec.ClickHouseSwapped,
+	DorisSwapped:      codec.DorisSwapped,
+	CRoaring:          codec.CRoaring,
 }
 
 // String returns the name that users type.
@@ -47,11 +46,11 @@ func (f Format) String() string {
 	if f >= formatCount {
 		return fmt.Sprintf("Format(%d)", uint8(f))
 	}
-	return codecs[f].name
+	return codecs[f].Name
 }
 
 // Writable reports whether bitmaps can be encoded in f.
-func (f Format) Writable() bool { return f < formatCount && codecs[f].write != nil }
+func (f Format) Writable() bool { return f < formatCount && codecs[f].Write != nil }
 
 // Exportable reports whether f is a format for systems other than ClickHouse.
 func (f Format) Exportable() bool { return f.Writable() && f != ClickHouse }
@@ -78,26 +77,4 @@ func ParseFormatAmong(name string, keep func(Format) bool) (Format, error) {
 		}
 	}
 	return Auto, fmt.Errorf("%w format %.40q: use one of %s", ErrUnsupported, name, strings.Join(Names(keep), ", "))
-}
-
-// Wrappers is the set of layers that were peeled off a blob.
-type Wrappers uint8
-
-// The wrappers.
-const (
-	JavaStream Wrappers = 1 << iota
-	ZeroPadding
-	Base64
-	Hex
-)
-
-// Names lists the wrappers, innermost first.
-func (w Wrappers) Names() []string {
-	names := []string{}
-	for bit, name := range [...]string{"java-stream", "zero-padding", "base64", "hex"} {
-		if w&(1<<bit) != 0 {
-			names = append(names, name)
-		}
-	}
-	return names
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -66,7 +67,7 @@ func checkAccepted(t *testing.T, blob []byte, format formats.Format) *formats.Bi
 			require.ErrorIs(t, err, formats.ErrRange)
 			continue
 		}
-		written, err := corpus.Read(out, format.String(), element.Bits()/8)
+		written, err := corpus.ReadWritten(out, format.String(), element.Bits()/8)
 		require.NoError(t, err)
 		if !element.Signed() {
 			requireSameBuckets(t, ours, written)
@@ -80,10 +81,10 @@ func checkAccepted(t *testing.T, blob []byte, format formats.Format) *formats.Bi
 }
 
 func stateWidth(blob []byte, bitmap *formats.Bitmap) int {
-	if bitmap.Format() == formats.ClickHouse && blob[0] == 0 && blob[1] > 0 {
+	if strings.HasPrefix(bitmap.Format().String(), "clickhouse") && blob[0] == 0 && blob[1] > 0 {
 		return (len(blob) - 2) / int(blob[1])
 	}
-	if _, err := corpus.Read(blob, "clickhouse", 8); err == nil {
+	if _, err := corpus.Read(blob, bitmap.Format().String(), 8); err == nil {
 		return 8
 	}
 	return 4
@@ -100,6 +101,7 @@ func FuzzDetect(f *testing.F) {
 		require.Zero(t, valid&(valid-1), "two formats fit")
 		if bitmap := checkAccepted(t, blob, formats.Auto); bitmap != nil && len(blob) > 0 && bitmap.Wrappers()&^formats.ZeroPadding == 0 {
 			require.Equal(t, uint16(1)<<bitmap.Format(), valid, "the short way and the readers disagree")
+			require.Empty(t, bitmap.SuspectKeys())
 		}
 	})
 }
@@ -139,10 +141,47 @@ func FuzzDoris(f *testing.F) {
 	fuzzWritten(f, formats.Doris, formats.UInt64)
 }
 
+// fuzzBuckets seeds a format that is only read with the vectors' sets.
+func fuzzBuckets(f *testing.F, format formats.Format, write func([]corpus.Bucket) []byte) {
+	seed(f, func(v corpus.Vector) bool { return strings.HasPrefix(v.Name, "portable") && len(v.Members) > 0 },
+		func(v corpus.Vector) []byte {
+			return write(corpus.Buckets(v.Members, strings.Contains(v.Name, "-opt")))
+		})
+	f.Fuzz(func(t *testing.T, blob []byte) { checkAccepted(t, blob, format) })
+}
+
+func FuzzSwappedState(f *testing.F) { fuzzBuckets(f, formats.ClickHouseSwapped, corpus.SwappedState) }
+
+func FuzzSwappedDoris(f *testing.F) { fuzzBuckets(f, formats.DorisSwapped, corpus.SwappedDoris) }
+
+func FuzzCRoaring(f *testing.F) {
+	fuzzBuckets(f, formats.CRoaring, func(buckets []corpus.Bucket) []byte { return corpus.CRoaring(buckets[0].Lows) })
+}
+
+// FuzzSpark builds a row from its two ends, where the containers meet, and a filler.
+func FuzzSpark(f *testing.F) {
+	for _, bucket := range sparkBuckets {
+		f.Add([]byte{1}, []byte{0x80}, byte(0), bucket)
+		f.Add([]byte{0xfe, 3}, []byte{}, byte(0x11), bucket)
+	}
+	var bitmap formats.Bitmap
+	f.Fuzz(func(t *testing.T, start, end []byte, filler byte, bucket int64) {
+		row := bytes.Repeat([]byte{filler}, 4096)
+		copy(row, start)
+		copy(row[max(0, len(row)-len(end)):], end)
+		checkSparkRow(t, &bitmap, row, bucket)
+	})
+}
+
+var hexPrefix = regexp.MustCompile(`^(0|\\\\?)x`)
+
 // FuzzWrappers holds the vector base64 decoder to the standard library's, and
 // runs the object stream's parser.
 func FuzzWrappers(f *testing.F) {
 	seed(f, func(v corpus.Vector) bool { return v.JavaStream }, raw)
+	for _, input := range corpus.Inputs() {
+		f.Add(input.Content)
+	}
 	for _, spelling := range corpus.Spellings {
 		seed(f, func(v corpus.Vector) bool { return strings.Contains(v.Name, "/edges-32.") }, func(v corpus.Vector) []byte { return spelling.Spell(v.Blob) })
 	}
@@ -155,7 +194,7 @@ func FuzzWrappers(f *testing.F) {
 		text = strings.Join(strings.Fields(text), "")
 		readings := 0
 		for _, decode := range []func() ([]byte, error){
-			func() ([]byte, error) { return hex.DecodeString(strings.TrimPrefix(text, "0x")) },
+			func() ([]byte, error) { return hex.DecodeString(hexPrefix.ReplaceAllString(text, "")) },
 			func() ([]byte, error) {
 				return base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/").Replace(strings.TrimRight(text, "=")))
 			},

@@ -10,7 +10,7 @@ import (
 	"github.com/chroaring/chroaring/tests/corpus"
 )
 
-var writable = []formats.Format{formats.Portable64, formats.Legacy64, formats.Roaring32, formats.ClickHouse, formats.Doris, formats.StarRocks}
+var writable = []formats.Format{formats.Portable64, formats.Legacy64, formats.Roaring32, formats.Art64, formats.ClickHouse, formats.Doris, formats.StarRocks}
 
 func decode(t testing.TB, blob []byte, format formats.Format) *formats.Bitmap {
 	t.Helper()
@@ -51,7 +51,12 @@ func requireSame(t testing.TB, want, got []uint64, context ...any) {
 
 func oracleMembers(t testing.TB, blob []byte, format formats.Format, element formats.Element) []uint64 {
 	t.Helper()
-	buckets, err := corpus.Read(blob, format.String(), element.Bits()/8)
+	buckets, err := corpus.ReadWritten(blob, format.String(), element.Bits()/8)
 	require.NoError(t, err)
 	return corpus.Members(buckets)
+}
+
+// looksSwapped reports whether detection must refuse a UInt64 state of these members.
+func looksSwapped(members []uint64) bool {
+	return len(members) > 32 && slices.Max(members)>>32 != 0 && !slices.ContainsFunc(members, func(m uint64) bool { return uint16(m>>32) != 0 })
 }

@@ -2,7 +2,9 @@ package formats_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -96,7 +98,7 @@ func TestEveryWriterWrapperReaderAndElement(t *testing.T) {
 					continue
 				}
 				named := format
-				if format < formats.Doris && random.IntN(2) == 0 {
+				if format < formats.Doris && random.IntN(2) == 0 && (format != formats.ClickHouse || !looksSwapped(want)) {
 					named = formats.Auto
 				}
 				require.NoError(t, written.Decode(wrap(random, blob, format), named))
@@ -125,6 +127,10 @@ func TestFewMembersInEverySpread(t *testing.T) {
 			require.NoError(t, err)
 			state = corpus.Shuffled([][]byte{state}, uint64(count))[0]
 			for i, blob := range [][]byte{corpus.Portable64(buckets), corpus.Legacy64(buckets), corpus.Art64(members), state, state} {
+				if i == 3 && looksSwapped(members) {
+					require.Contains(t, refusal(t, blob, formats.Auto), "look byte-swapped")
+					continue
+				}
 				require.NoError(t, bitmap.Decode(blob, []formats.Format{4: formats.ClickHouse}[i]))
 				for _, format := range writable {
 					requireMembers(t, members, &bitmap)
@@ -158,8 +164,8 @@ func requireConverts(t *testing.T, bitmap *formats.Bitmap, members []uint64, bit
 
 func TestDigestDependsOnMembersAlone(t *testing.T) {
 	random := rand.New(rand.NewPCG(2027, 2))
-	digest := func(blob []byte, element formats.Element) uint64 {
-		sum, err := decode(t, blob, formats.Auto).Digest(element)
+	digest := func(blob []byte, format formats.Format, element formats.Element) uint64 {
+		sum, err := decode(t, blob, format).Digest(element)
 		require.NoError(t, err)
 		return sum
 	}
@@ -169,14 +175,26 @@ func TestDigestDependsOnMembersAlone(t *testing.T) {
 		plain := corpus.Portable64(corpus.Buckets(members, false))
 		state, err := decode(t, plain, formats.Auto).Append(nil, formats.ClickHouse, element)
 		require.NoError(t, err)
-		want := digest(plain, element)
-		require.Equal(t, want, digest(corpus.Legacy64(corpus.Buckets(members, true)), element))
-		require.Equal(t, want, digest(state, element))
+		want := digest(plain, formats.Auto, element)
+		require.Equal(t, want, digest(corpus.Legacy64(corpus.Buckets(members, true)), formats.Auto, element))
+		require.Equal(t, want, digest(state, formats.ClickHouse, element))
 
 		if len(members) > 0 {
 			members[random.IntN(len(members))] ^= 1 << random.IntN(64)
 			slices.Sort(members)
-			require.NotEqual(t, want, digest(corpus.Portable64(corpus.Buckets(members, true)), formats.UInt64))
+			require.NotEqual(t, want, digest(corpus.Portable64(corpus.Buckets(members, true)), formats.Auto, formats.UInt64))
 		}
 	}
+}
+
+// Users' tables hold digests, so no release may change them.
+func TestDigestsAreStable(t *testing.T) {
+	sum := sha256.New()
+	for _, vector := range corpus.Vectors() {
+		for _, element := range formats.Elements() {
+			digest, _ := decode(t, vector.Blob, formats.Auto).Digest(element) // 0 if a member does not fit
+			sum.Write(binary.LittleEndian.AppendUint64(nil, digest))
+		}
+	}
+	require.Equal(t, "562d7769f070c2531971b6e3c24613e5faa80deaa76238b7bfbfaf64cf7645cc", hex.EncodeToString(sum.Sum(nil)))
 }

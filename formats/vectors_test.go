@@ -27,7 +27,7 @@ func TestVectors(t *testing.T) {
 		if stats := bitmap.Stats(); len(vector.Members) > 0 {
 			require.Equal(t, [2]uint64{vector.Members[0], slices.Max(vector.Members)}, [2]uint64{stats.Min, stats.Max}, vector.Name)
 		}
-		for _, format := range []formats.Format{formats.Portable64, formats.Legacy64, formats.ClickHouse, formats.Doris} {
+		for _, format := range []formats.Format{formats.Portable64, formats.Legacy64, formats.Art64, formats.ClickHouse, formats.Doris} {
 			blob, err := bitmap.Append(nil, format, formats.UInt64)
 			require.NoError(t, err)
 			requireSame(t, vector.Members, oracleMembers(t, blob, format, formats.UInt64), vector.Name)

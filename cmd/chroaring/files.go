@@ -32,6 +32,7 @@ func convertCommand() *cobra.Command {
 		Short: "Convert one bitmap, from a file or stdin to stdout",
 		Example: `  chroaring convert --to portable64 hive.bin > portable.bin
   chroaring convert --to clickhouse --type UInt32 hive.bin | base64
+  chroaring convert --from clickhouse-swapped --to art64 state.bin > art.bin
   echo AQEAAAA= | chroaring convert --from doris --to legacy64 > legacy.bin`,
 		Args: cobra.MaximumNArgs(1),
 	}

@@ -27,6 +27,7 @@ type summary struct {
 	Max         uint64     `json:"max"`
 	Containers  containers `json:"containers"`
 	First       []uint64   `json:"first"`
+	Warning     string     `json:"warning,omitempty"`
 }
 
 type containers struct {
@@ -68,7 +69,7 @@ func summarize(bitmap *formats.Bitmap, size int) *summary {
 	stats := bitmap.Stats()
 	sum := &summary{
 		Format: bitmap.Format().String(), Wrappers: bitmap.Wrappers().Names(), Bytes: size, Cardinality: bitmap.Cardinality(), Min: stats.Min, Max: stats.Max,
-		Containers: containers{stats.Arrays, stats.Bitsets, stats.Runs}, First: []uint64{},
+		Containers: containers{stats.Arrays, stats.Bitsets, stats.Runs}, First: []uint64{}, Warning: bitmap.SuspectKeys(),
 	}
 	for member := range bitmap.Members() {
 		if sum.First = append(sum.First, member); len(sum.First) == shownMembers {
@@ -100,5 +101,8 @@ func (r report) text() string {
 		first += " ..."
 	}
 	line("members", first)
+	if r.Warning != "" {
+		line("warning", r.Warning)
+	}
 	return text
 }

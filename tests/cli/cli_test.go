@@ -72,9 +72,25 @@ func TestInspect(t *testing.T) {
 		"containers": {"array": 1, "bitset": 0, "run": 1}, "first": [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]}`, string(lines[1]))
 }
 
+func TestInspectPointsOutSuspectKeys(t *testing.T) {
+	blob := corpus.InputNamed("doris-java-swapped-key.bin").Content
+	const readings = "member 216172782113783813 as 'doris' is 12884901893 as 'doris-swapped'"
+	require.Regexp(t, `(?m)^  warning +.*`+readings, withStdin(t, blob, "inspect", "--from", "doris").Stdout)
+	require.Regexp(t, `"warning":".*`+readings, withStdin(t, blob, "inspect", "--from", "doris", "--json").Stdout)
+	named := withStdin(t, blob, "inspect", "--from", "doris-swapped").Stdout
+	require.Contains(t, named, "12884901893 12884901894")
+	require.NotContains(t, named, "warning")
+}
+
+func TestConvertToArt64(t *testing.T) {
+	paimon := corpus.InputNamed("art64-wanted-on-export.bin")
+	require.Equal(t, harness.Result{Stdout: string(paimon.Content)},
+		withStdin(t, corpus.Legacy64(corpus.Buckets(paimon.Members, false)), "convert", "--to", "art64"))
+}
+
 func TestUsageErrors(t *testing.T) {
 	for _, args := range [][]string{
-		{"frobnicate"}, {"convert"}, {"convert", "--to", "art64"}, {"inspect", "--from", "x"}, {"check"}, {"check", "-dsn=clickhouse://ann:hunter2@127.0.0.1"}, {"check", "clickhouse://ann:hunter2@127.0.0.1"},
+		{"frobnicate"}, {"convert"}, {"convert", "--to", "croaring"}, {"inspect", "--from", "x"}, {"check"}, {"check", "-dsn=clickhouse://ann:hunter2@127.0.0.1"}, {"check", "clickhouse://ann:hunter2@127.0.0.1"},
 		{"export", "--dsn", "clickhouse://127.0.0.1", "--from", "a", "--to", "b"},
 		{"import", "--dsn", "clickhouse://127.0.0.1", "--from", "a", "--to", "b", "--bitmap", "c", "--replace", "--append"},
 	} {

@@ -52,6 +52,25 @@ func Legacy64(buckets []Bucket) []byte {
 	return appendBuckets(be.AppendUint32([]byte{0}, uint32(len(buckets))), buckets, be)
 }
 
+// SwappedState serializes buckets as a large UInt64 state with big-endian keys.
+func SwappedState(buckets []Bucket) []byte {
+	payload := appendBuckets(le.AppendUint64(nil, uint64(len(buckets))), buckets, be)
+	return append(binary.AppendUvarint([]byte{1}, uint64(len(payload))), payload...)
+}
+
+// SwappedDoris serializes buckets under type code 4, with big-endian keys.
+func SwappedDoris(buckets []Bucket) []byte {
+	return appendBuckets(binary.AppendUvarint([]byte{4}, uint64(len(buckets))), buckets, be)
+}
+
+// CRoaring serializes 32-bit members in the shorter of CRoaring's two forms.
+func CRoaring(lows *roaring.Bitmap) []byte {
+	if count := lows.GetCardinality(); 4+4*count <= lows.GetSerializedSizeInBytes() {
+		return must(binary.Append(le.AppendUint32([]byte{1}, uint32(count)), le, lows.ToArray()))
+	}
+	return append([]byte{2}, must(lows.ToBytes())...)
+}
+
 func appendBuckets(blob []byte, buckets []Bucket, order binary.AppendByteOrder) []byte {
 	for _, bucket := range buckets {
 		blob = append(order.AppendUint32(blob, bucket.Key), must(bucket.Lows.ToBytes())...)
@@ -107,15 +126,24 @@ func Read(blob []byte, format string, width int) (buckets []Bucket, err error) {
 	case "roaring32":
 		return readBuckets(append(make([]byte, 4), blob...), 1, le)
 	case "clickhouse":
-		return readState(blob, width)
+		return readState(blob, width, le)
+	case "clickhouse-swapped":
+		return readState(blob, width, be)
 	case "doris", "starrocks":
-		return readDoris(blob)
+		return readDoris(blob, le)
+	case "doris-swapped":
+		return readDoris(blob, be)
+	case "croaring":
+		if blob[0] == 1 {
+			return readValues(blob[5:][:4*int(le.Uint32(blob[1:]))], 4), nil
+		}
+		return Read(blob[1:], "roaring32", 0)
 	default:
 		return nil, errors.ErrUnsupported
 	}
 }
 
-func readState(blob []byte, width int) ([]Bucket, error) {
+func readState(blob []byte, width int, keys binary.ByteOrder) ([]Bucket, error) {
 	number, used := binary.Uvarint(blob[1:])
 	rest := blob[1+used:]
 	switch {
@@ -124,13 +152,13 @@ func readState(blob []byte, width int) ([]Bucket, error) {
 	case blob[0] != 1 || uint64(len(rest)) != number:
 		return nil, errors.New("wrong state size")
 	case width == 8:
-		return Read(rest, "portable64", 0)
+		return readBuckets(rest[8:], le.Uint64(rest), keys)
 	default:
 		return Read(rest, "roaring32", 0)
 	}
 }
 
-func readDoris(blob []byte) ([]Bucket, error) {
+func readDoris(blob []byte, keys binary.ByteOrder) ([]Bucket, error) {
 	switch blob[0] {
 	case 0:
 		return nil, nil
@@ -142,7 +170,7 @@ func readDoris(blob []byte) ([]Bucket, error) {
 		return readValues(blob[1:9], 8), nil
 	case 4:
 		count, used := binary.Uvarint(blob[1:])
-		return readBuckets(blob[1+used:], count, le)
+		return readBuckets(blob[1+used:], count, keys)
 	case 5:
 		return readValues(blob[2:][:8*int(blob[1])], 8), nil
 	case 10:

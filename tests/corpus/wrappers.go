@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -30,6 +31,10 @@ var Spellings = []Spelling{
 	{"hex in lines that end in CR", func(blob []byte) []byte { return breakLines(hex.AppendEncode(nil, blob), 61, "\r") }},
 	{"base64 in indented lines", func(blob []byte) []byte { return breakLines(encodeWith(base64.StdEncoding)(blob), 64, " \n\t") }},
 	{"hex with BOM and 0x", func(blob []byte) []byte { return hex.AppendEncode([]byte("\ufeff0x"), blob) }},
+	{"PostgreSQL's hex", func(blob []byte) []byte { return hex.AppendEncode([]byte(`\x`), blob) }},
+	{"PostgreSQL's hex from COPY", func(blob []byte) []byte { return hex.AppendEncode([]byte(`\\x`), blob) }},
+	{"hex with spaces", func(blob []byte) []byte { return fmt.Appendf(nil, "% x", blob) }},
+	{"hex in groups and lines", func(blob []byte) []byte { return breakLines(breakLines(hex.AppendEncode(nil, blob), 4, " "), 40, "\n") }},
 }
 
 func encodeWith(encoding *base64.Encoding) func([]byte) []byte {

@@ -63,7 +63,7 @@ func TestFormatArgument(t *testing.T) {
 		members("bitmapFromRoaringFormat(bitmapToRoaring(bitmapBuild([1, 2]), f), f)")))
 
 	requireFails(t, "SELECT bitmapFromRoaringFormat('', 'legacy')", `unsupported format "legacy"`)
-	requireFails(t, "SELECT bitmapToRoaring(bitmapBuild([1]), 'auto')", "use one of portable64, legacy64, roaring32, doris, starrocks")
+	requireFails(t, "SELECT bitmapToRoaring(bitmapBuild([1]), 'auto')", "use one of portable64, legacy64, roaring32, art64, doris, starrocks")
 	requireFails(t, "SELECT bitmapFromRoaringFormat('', NULL)", `unsupported format ""`, "NULL")
 	requireFails(t, "SELECT bitmapFromRoaringFormat('legacy64', repeat('x', 5000))", "are the arguments in the right order?")
 	requireFails(t, "SELECT bitmapFromRoaringFormat("+legacy("5")+", 'portable64')", "the blob is valid as legacy64")

@@ -4,8 +4,11 @@
 package kernel
 
 import (
+	"encoding/binary"
 	"math/bits"
 )
+
+var le = binary.LittleEndian
 
 // BitsetBytes is the size of a bitset container, fixed by the Roaring format.
 const BitsetBytes = 8192

@@ -14,4 +14,42 @@
       <version>0.11.2</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Peer loads these apart from the releases on its class path. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>old-releases</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/old</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.clickhouse</groupId>
+                  <artifactId>clickhouse-data</artifactId>
+                  <version>0.4.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.roaringbitmap</groupId>
+                  <artifactId>RoaringBitmap</artifactId>
+                  <version>0.9.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.roaringbitmap</groupId>
+                  <artifactId>shims</artifactId>
+                  <version>0.9.0</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -4,7 +4,10 @@ import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.File;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -18,18 +21,27 @@ import java.util.List;
  * write SEED COUNT   out: a format's name, a blob and its members, for each random bitmap
  * read               in: a format's name and a blob; out: its members
  * bench JOB FORMAT   in: blobs; out: nanoseconds for the best pass, then each result
+ * art                in: art64 blobs; out: for each, its members and its blob after some edits
+ * states             in: members; out: the UInt64 state that ClickHouseBitmap writes
+ * old COMMAND...     art or states, on RoaringBitmap 0.9.0 and ClickHouseBitmap 0.4.0
  * </pre>
  */
 public final class Peer {
   private Peer() {}
 
   public static void main(String[] args) throws Exception {
+    if (args[0].equals("old")) {
+      runOnOldReleases(Arrays.copyOfRange(args, 1, args.length));
+      return;
+    }
     List<byte[]> input = readRecords();
     List<byte[]> output =
         switch (args[0]) {
           case "write" -> new RandomBitmaps(Long.parseLong(args[1])).write(Integer.parseInt(args[2]));
           case "read" -> read(input);
           case "bench" -> Bench.run(args[1], args[2], input);
+          case "art" -> ArtUser.use(input);
+          case "states" -> States.write(input);
           default -> throw new IllegalArgumentException(args[0]);
         };
     try (DataOutputStream out = new DataOutputStream(new BufferedOutputStream(System.out, 1 << 20))) {
@@ -37,6 +49,17 @@ public final class Peer {
         out.writeInt(record.length);
         out.write(record);
       }
+    }
+  }
+
+  private static void runOnOldReleases(String[] args) throws Exception {
+    URL classes = Peer.class.getProtectionDomain().getCodeSource().getLocation();
+    List<URL> path = new ArrayList<>(List.of(classes));
+    for (File jar : new File(new File(classes.toURI()).getParentFile(), "old").listFiles()) {
+      path.add(jar.toURI().toURL());
+    }
+    try (URLClassLoader loader = new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+      loader.loadClass(Peer.class.getName()).getMethod("main", String[].class).invoke(null, (Object) args);
     }
   }
 

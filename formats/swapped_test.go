@@ -1,0 +1,92 @@
+package formats_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/chroaring/chroaring/formats"
+	"github.com/chroaring/chroaring/tests/corpus"
+)
+
+func TestSwappedFormats(t *testing.T) {
+	random := rand.New(rand.NewPCG(2027, 5))
+	var bitmap formats.Bitmap
+	for range 200 {
+		members := corpus.RandomSet(random, 64)
+		buckets := corpus.Buckets(members, true)
+		if random.IntN(2) == 0 { // as a signedLongs map orders them
+			slices.SortFunc(buckets, func(a, b corpus.Bucket) int { return int(int32(a.Key)) - int(int32(b.Key)) })
+		}
+		for _, c := range []struct {
+			format formats.Format
+			blob   []byte
+		}{{formats.ClickHouseSwapped, corpus.SwappedState(buckets)}, {formats.DorisSwapped, corpus.SwappedDoris(buckets)}} {
+			require.NoError(t, bitmap.Decode(wrap(random, c.blob, formats.ClickHouse), c.format))
+			requireMembers(t, members, &bitmap)
+			require.Empty(t, bitmap.SuspectKeys())
+			requireConverts(t, &bitmap, members, 64, writable[random.IntN(len(writable))], formats.Elements()[random.IntN(8)])
+		}
+	}
+}
+
+func TestSwappedFormatsReadBlobsWithoutKeysAsTheyAre(t *testing.T) {
+	requireMembers(t, []uint64{1<<32 + 5}, decode(t, corpus.Hex("0001 0500000001000000"), formats.ClickHouseSwapped))
+	requireMembers(t, []uint64{7}, decode(t, corpus.Hex("0112"+seven), formats.ClickHouseSwapped))
+	requireMembers(t, []uint64{1<<32 + 5}, decode(t, corpus.Hex("03 0500000001000000"), formats.DorisSwapped))
+	require.Contains(t, refusal(t, corpus.Hex("0d 01 01000000 02"+seven), formats.DorisSwapped), "type code 13")
+}
+
+func TestDetectionRefusesKeysThatLookSwapped(t *testing.T) {
+	const readings = "the bucket keys look byte-swapped: member 72057594037927941 as 'clickhouse' is 4294967301 as 'clickhouse-swapped'"
+	for _, set := range []string{"4294967301", "1-40 4294967301", "4294967301-4294967400 0xff00000000", "4294967301 0xffff00000000"} {
+		state := corpus.SwappedState(corpus.Buckets(corpus.Set(set), false))
+		for _, blob := range [][]byte{state, corpus.Spellings[0].Spell(state), corpus.JavaStream(state, "")} {
+			require.Contains(t, refusal(t, blob, formats.Auto), readings, set)
+			require.Contains(t, decode(t, blob, formats.ClickHouse).SuspectKeys(), readings, set)
+		}
+	}
+}
+
+func TestKeysThatAreNotSuspect(t *testing.T) {
+	emptyHigh := corpus.Buckets(corpus.Set("1-40 0x1000000000000"), false)
+	emptyHigh[1].Lows.Clear()
+	requireMembers(t, corpus.Set("1-40"), decode(t, corpus.SwappedState(emptyHigh), formats.Auto))
+
+	for _, set := range []string{"1-40", "1-40 4294967301", "1-40 0x1000000000000 0x1000100000000", "0x1000000000000"} {
+		bitmap := decode(t, corpus.Portable64(corpus.Buckets(corpus.Set(set), false)), formats.Auto)
+		require.Empty(t, bitmap.SuspectKeys())
+		for format, named := range map[formats.Format]formats.Format{formats.ClickHouse: formats.Auto, formats.Doris: formats.Doris} {
+			blob, err := bitmap.Append(nil, format, formats.UInt64)
+			require.NoError(t, err)
+			written := decode(t, blob, named)
+			// Writing gives loose values keys, but they are not the blob's.
+			requireConverts(t, written, corpus.Set(set), 64, formats.Doris, formats.UInt64)
+			require.Empty(t, written.SuspectKeys(), set)
+		}
+	}
+	require.Empty(t, decode(t, corpus.Hex("0d 01 00000100 02"+seven), formats.Doris).SuspectKeys())
+}
+
+func TestDorisIsObeyedButSuspected(t *testing.T) {
+	blob := corpus.InputNamed("doris-java-swapped-key.bin").Content
+	for _, format := range []formats.Format{formats.Doris, formats.StarRocks} {
+		bitmap := decode(t, blob, format)
+		requireMembers(t, []uint64{3<<56 + 5, 3<<56 + 6}, bitmap)
+		require.Contains(t, bitmap.SuspectKeys(), "member 216172782113783813 as '"+format.String()+"' is 12884901893 as 'doris-swapped'")
+	}
+	require.Contains(t, refusal(t, blob, formats.Auto), "name the format 'doris' or 'starrocks' or 'doris-swapped' (")
+	require.Contains(t, refusal(t, corpus.Hex("04 01 03000000"+seven), formats.Auto), "name the format 'doris' or 'starrocks' (")
+}
+
+func TestKeysThatAscendOnlyIfSwapped(t *testing.T) {
+	buckets := corpus.Buckets(corpus.Set("0x200000000 0x10000000000 0x10100000000"), false)
+	for _, format := range []formats.Format{formats.Auto, formats.ClickHouse} {
+		require.Regexp(t, "keys must ascend.*name the format 'clickhouse-swapped'", refusal(t, corpus.SwappedState(buckets), format))
+	}
+	for _, format := range []formats.Format{formats.Doris, formats.StarRocks} {
+		require.Regexp(t, "keys must ascend.*name the format 'doris-swapped'", refusal(t, corpus.SwappedDoris(buckets), format))
+	}
+}
