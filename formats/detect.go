@@ -3,22 +3,14 @@ package formats
 // detect reads data, with no wrapper but padding, in the one format that fits.
 func (r *reader) detect(data []byte) bool {
 	set := candidates(data)
+	var found bool
 	if set.several() {
-		if set = confirmed(data, set); set.several() {
-			return r.readOneOf(data, set) && !r.keysLookSwapped()
-		}
+		found = r.readOneOf(data, set)
+	} else {
+		found = set != 0 && r.readAs(data, set.first(), true)
 	}
-	return set != 0 && r.readAs(data, set.first(), true) && !r.keysLookSwapped()
-}
-
-// confirmed drops the formats whose second test data fails.
-func confirmed(data []byte, set formatSet) formatSet {
-	for rest := set; rest != 0; rest &= rest - 1 {
-		if confirm := codecs[rest.first()].Confirm; confirm != nil && !confirm(data) {
-			set &^= rest & -rest
-		}
-	}
-	return set
+	// This is keysLookSwapped, which is too large to be inlined.
+	return found && (codecs[r.format].Swapped == nil || !r.View.KeysLookSwapped())
 }
 
 // readOneOf reads data if it is valid in exactly one format of the set.

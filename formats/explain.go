@@ -14,12 +14,12 @@ import (
 // explain says why a blob could not be read. Speed does not matter here.
 func (r *reader) explain(blob []byte, format Format) *Error {
 	// Where a text has two spellings, the blame goes to what the first one holds.
-	err, depth := r.blame(blob, wrapper.Payload{Data: blob}, format), 0
-	r.peeler.Peel(blob, format == Auto, func(payload wrapper.Payload) bool {
-		if payload.Depth <= depth {
+	err, deepest := r.blame(blob, blob, 0, format), 0
+	r.peeler.Peel(blob, format == Auto, func(payload []byte, layers wrapper.Layers, depth int) bool {
+		if depth <= deepest {
 			return true
 		}
-		err, depth = r.blame(blob, payload, format), payload.Depth
+		err, deepest = r.blame(blob, payload, layers, format), depth
 		return false
 	})
 	if err.Hint != chooseReading {
@@ -31,23 +31,23 @@ func (r *reader) explain(blob []byte, format Format) *Error {
 const chooseReading = "name the format that you mean"
 
 // blame finds the fault in one payload of a blob.
-func (r *reader) blame(blob []byte, payload wrapper.Payload, format Format) *Error {
+func (r *reader) blame(blob, payload []byte, layers wrapper.Layers, format Format) *Error {
 	err := newError(ErrInvalid, blob)
-	err.Format, err.Wrappers = format, Wrappers(payload.Layers)&^ZeroPadding
-	if payload.Data == nil {
+	err.Format, err.Wrappers = format, Wrappers(layers)&^ZeroPadding
+	if payload == nil {
 		broken := r.peeler.StreamFault()
 		err.Offset, err.Rule = broken.Offset, "in the Java object stream, "+broken.Rule()
 		return err
 	}
 	set := formatSet(1) << format
 	if format == Auto {
-		set = detectable & writtenBy(payload.Class)
+		set = detectable & writtenBy(r.peeler.Class(layers))
 	}
-	err.Hint = mistake.DecodedAsUTF8(payload.Data)
-	r.blameFurthestReading(err, payload.Data, set, format == Auto)
+	err.Hint = mistake.DecodedAsUTF8(payload)
+	r.blameFurthestReading(err, payload, set, format == Auto)
 
 	// A damaged bitmap can start as something else by chance.
-	if foreign := mistake.ForeignKind(payload.Data); foreign != nil && err.Offset <= maxChanceOffset {
+	if foreign := mistake.ForeignKind(payload); foreign != nil && err.Offset <= maxChanceOffset {
 		err.Format, err.Offset, err.Rule, err.Hint = format, 0, "this is "+foreign.Kind+", which chroaring does not read", foreign.Advice
 	}
 	return err
@@ -69,7 +69,7 @@ func (r *reader) blameFurthestReading(err *Error, data []byte, set formatSet, de
 			if valid = append(valid, f); detecting && r.keysLookSwapped() {
 				swapped = r.bothReadings()
 			}
-		} else if r.Offset > furthest.Offset || r.Offset == furthest.Offset && candidates(data).has(f) {
+		} else if r.Offset > furthest.Offset || r.Offset == furthest.Offset && resembled(data).has(f) {
 			furthest, furthestFormat = r.Fault, f
 		}
 	}
@@ -80,7 +80,7 @@ func (r *reader) blameFurthestReading(err *Error, data []byte, set formatSet, de
 		err.Format, err.Rule, err.Hint = valid[0], swapped, chooseReading
 	case len(valid) == 1 || set == 0:
 		err.Rule = "the object stream's class does not write this format"
-	case furthest.Offset == 0 && set.several() && candidates(data) == 0:
+	case furthest.Offset == 0 && set.several() && resembled(data) == 0:
 		err.Rule = "the first bytes start none of the formats"
 	default:
 		err.Format, err.Offset, err.Rule = furthestFormat, furthest.Offset, furthest.Rule()

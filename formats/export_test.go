@@ -4,9 +4,9 @@ package formats
 func Accepts(b *Bitmap, blob []byte) bool { return b.reader.accepts(blob, Auto) }
 
 // Readings returns the detectable formats in which data is valid, tried one by
-// one, and those that the quick tests let through.
+// one, and those that the quick test of its first bytes lets through.
 func Readings(data []byte) (valid, proposed uint16) {
-	return uint16(new(reader).readings(data, detectable)), uint16(confirmed(data, candidates(data)))
+	return uint16(new(reader).readings(data, detectable)), uint16(candidates(data) & resembled(data))
 }
 
 // DetectAmong runs detection as if only the given formats were detectable.

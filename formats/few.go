@@ -17,7 +17,7 @@ import (
 func (r *reader) read(data []byte, format Format) bool {
 	le, be := binary.LittleEndian, binary.BigEndian
 	v, few := &r.View, r.View.Few()
-	if format == ClickHouse && codec.IsWideSmallState(data) {
+	if (format == ClickHouse || format == Auto) && codec.IsWideSmallState(data) {
 		r.format, v.Bits = ClickHouse, 64
 		v.SetLoose(few[:len(data)-2])
 		if kernel.Sort(few, data[2:]) {

@@ -38,7 +38,10 @@ func indexCodecs() (withStarts formatSet, byClass map[string]formatSet) {
 
 // candidates returns the detectable formats that data could be in. It may name
 // too many, never too few.
-func candidates(data []byte) formatSet { return formatSet(starts.Match(data)) }
+func candidates(data []byte) formatSet { return formatSet(starts.Sample(data)) }
+
+// resembled is candidates with all of the first bytes looked at.
+func resembled(data []byte) formatSet { return formatSet(starts.Match(data)) }
 
 // writtenBy returns the formats that a Java class writes, or all if there is no class.
 func writtenBy(class []byte) formatSet {

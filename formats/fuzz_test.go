@@ -147,6 +147,8 @@ func fuzzBuckets(f *testing.F, format formats.Format, write func([]corpus.Bucket
 		func(v corpus.Vector) []byte {
 			return write(corpus.Buckets(v.Members, strings.Contains(v.Name, "-opt")))
 		})
+	asMisread := corpus.Buckets(corpus.Set("0x100000007 0x200000007-0x200000030 0x10000000007"), true)
+	f.Add(write([]corpus.Bucket{asMisread[2], asMisread[0], asMisread[1]}))
 	f.Fuzz(func(t *testing.T, blob []byte) { checkAccepted(t, blob, format) })
 }
 

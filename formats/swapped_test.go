@@ -1,6 +1,7 @@
 package formats_test
 
 import (
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -17,9 +18,12 @@ func TestSwappedFormats(t *testing.T) {
 	for range 200 {
 		members := corpus.RandomSet(random, 64)
 		buckets := corpus.Buckets(members, true)
-		if random.IntN(2) == 0 { // as a signedLongs map orders them
-			slices.SortFunc(buckets, func(a, b corpus.Bucket) int { return int(int32(a.Key)) - int(int32(b.Key)) })
-		}
+		rank := []func(key uint32) int{
+			func(key uint32) int { return int(key) },
+			func(key uint32) int { return int(int32(key)) },               // a signedLongs map
+			func(key uint32) int { return int(bits.ReverseBytes32(key)) }, // a server that misread them
+		}[random.IntN(3)]
+		slices.SortFunc(buckets, func(a, b corpus.Bucket) int { return rank(a.Key) - rank(b.Key) })
 		for _, c := range []struct {
 			format formats.Format
 			blob   []byte
@@ -37,6 +41,14 @@ func TestSwappedFormatsReadBlobsWithoutKeysAsTheyAre(t *testing.T) {
 	requireMembers(t, []uint64{7}, decode(t, corpus.Hex("0112"+seven), formats.ClickHouseSwapped))
 	requireMembers(t, []uint64{1<<32 + 5}, decode(t, corpus.Hex("03 0500000001000000"), formats.DorisSwapped))
 	require.Contains(t, refusal(t, corpus.Hex("0d 01 01000000 02"+seven), formats.DorisSwapped), "type code 13")
+}
+
+func TestSwappedKeysInNoOrder(t *testing.T) {
+	buckets := corpus.Buckets(corpus.Set("0x100000000 0x200000000 0x300000000"), false)
+	for _, order := range [][3]int{{0, 2, 1}, {0, 1, 1}} {
+		state := corpus.SwappedState([]corpus.Bucket{buckets[order[0]], buckets[order[1]], buckets[order[2]]})
+		require.Regexp(t, "bucket keys must .*, but 2 ", refusal(t, state, formats.ClickHouseSwapped))
+	}
 }
 
 func TestDetectionRefusesKeysThatLookSwapped(t *testing.T) {

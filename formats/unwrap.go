@@ -4,9 +4,9 @@ import "github.com/chroaring/chroaring/formats/internal/wrapper"
 
 // readWrapped reads a bitmap from inside the wrappers of a blob, if it has any.
 func (r *reader) readWrapped(blob []byte, format Format) bool {
-	return r.peeler.Peel(blob, format == Auto, func(payload wrapper.Payload) bool {
-		r.wrappers = Wrappers(payload.Layers)
-		return payload.Data != nil && r.read(payload.Data, format) && writtenBy(payload.Class).has(r.format)
+	return r.peeler.Peel(blob, format == Auto, func(payload []byte, layers wrapper.Layers, _ int) bool {
+		r.wrappers = Wrappers(layers)
+		return payload != nil && r.read(payload, format) && writtenBy(r.peeler.Class(layers)).has(r.format)
 	})
 }
 

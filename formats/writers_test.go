@@ -87,7 +87,8 @@ func TestCRoaring(t *testing.T) {
 	require.Contains(t, refusal(t, corpus.Hex("02"+seven), formats.Auto), "name the format 'doris' or 'starrocks' or 'croaring'")
 	for digits, want := range map[string]string{
 		"01 02000000 07000000":          "cut off",
-		"01 02000000 07000000 07000000": "7 is repeated",
+		"01 02000000 07000000 07000000": "7 follows 7",
+		"01 02000000 08000000 07000000": "7 follows 8",
 		"01 01000000 07000000 08000000": "not all zero",
 		"03" + seven:                    "starts with 1 or 2",
 		"02":                            "cut off",

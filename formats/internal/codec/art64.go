@@ -8,7 +8,7 @@ import (
 	"github.com/chroaring/chroaring/formats/internal/roaring"
 )
 
-// Art64, from Java's Roaring64Bitmap, is the single byte 0 if empty. Otherwise:
+// Art64 is from Java's Roaring64Bitmap: the single byte 0 if empty, and otherwise
 //
 //	start  1, u64 leaf count
 //	tree   depth-first; each node is u8 type, u16 children, u8 prefix length,

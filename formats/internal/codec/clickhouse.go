@@ -17,17 +17,23 @@ import (
 // narrower types are sign-extended to 32 bits.
 var ClickHouse = Codec{
 	Name: "clickhouse", Write: writeState, Typed: true,
-	Read: func(r *roaring.Reader, data []byte) int { return readState(r, data, roaring.LittleBuckets) },
-	// Only the empty small state has a zero after its first byte.
-	Starts:  []Start{{Bytes: "00-01 01-FF"}, {Bytes: "00-01 ??", AtMost: 2}},
-	Confirm: hasStateSize,
+	Read: func(r *roaring.Reader, data []byte) int { return readState(r, data, false) },
+	Starts: []Start{
+		{Bytes: "00 01-FF"},
+		{Bytes: "00 00", AtMost: 2},
+		// A short large state goes on with a cookie or a count, which is 0 only
+		// if it is empty. That tells it from art64.
+		{Bytes: "01 01-7F 01-FF"},
+		{Bytes: "01 08", AtMost: 10},
+		{Bytes: "01 80-FF"},
+	},
 	Swapped: &Swap{ClickHouseSwapped.Name, "ClickHouseBitmap 0.3.2 to 0.4.0"},
 }
 
 // ClickHouseSwapped is the same with BE bucket keys in a large 64-bit state.
 var ClickHouseSwapped = Codec{
 	Name: "clickhouse-swapped",
-	Read: func(r *roaring.Reader, data []byte) int { return readState(r, data, roaring.BigBuckets) },
+	Read: func(r *roaring.Reader, data []byte) int { return readState(r, data, true) },
 }
 
 const (
@@ -55,16 +61,11 @@ func StateSize(data []byte, element roaring.Element) int64 {
 	}
 }
 
-// hasStateSize rules out art64, nearly all of which starts as a large state does.
-func hasStateSize(data []byte) bool {
-	return IsSmallState(data) || StateSize(data, roaring.UInt64) == int64(len(data))
-}
-
 // IsSmallState reports whether a state is in the small form.
 func IsSmallState(state []byte) bool { return state[0] == smallState }
 
 // readState takes all of data, since only its length tells the element's width.
-func readState(r *roaring.Reader, data []byte, keys roaring.Layout) int {
+func readState(r *roaring.Reader, data []byte, swapped bool) int {
 	if len(data) < 2 {
 		return r.CutOff(data, 0, 2)
 	}
@@ -72,7 +73,7 @@ func readState(r *roaring.Reader, data []byte, keys roaring.Layout) int {
 	case smallState:
 		return readSmallState(r, data)
 	case largeState:
-		return readLargeState(r, data, keys)
+		return readLargeState(r, data, swapped)
 	default:
 		return r.Fail(0, "a state starts with 0 or 1, not %d", uint64(data[0]))
 	}
@@ -80,7 +81,7 @@ func readState(r *roaring.Reader, data []byte, keys roaring.Layout) int {
 
 // IsWideSmallState reports whether data is laid out as a small state of 64-bit values.
 func IsWideSmallState(data []byte) bool {
-	return len(data) >= 2 && data[0] == smallState && data[1] <= maxSmallState && len(data) == 2+roaring.ValueBytes*int(data[1])
+	return len(data) >= 2 && len(data) == 2+roaring.ValueBytes*int(data[1]) && data[0] == smallState && data[1] <= maxSmallState
 }
 
 func readSmallState(r *roaring.Reader, data []byte) int {
@@ -97,7 +98,7 @@ func readSmallState(r *roaring.Reader, data []byte) int {
 	return r.Fail(2, "%d values of any width do not make %d bytes", uint64(count), uint64(size))
 }
 
-func readLargeState(r *roaring.Reader, data []byte, keys roaring.Layout) int {
+func readLargeState(r *roaring.Reader, data []byte, swapped bool) int {
 	size, used := binary.Uvarint(data[1:])
 	if used <= 0 || size == 0 {
 		return r.Fail(1, "the state's size is not a positive varuint")
@@ -112,7 +113,7 @@ func readLargeState(r *roaring.Reader, data []byte, keys roaring.Layout) int {
 	// A count of 12346 or 12347 buckets looks like a cookie.
 	if !roaring.HasCookie(data, start) || end != len(data) && roaring.HasCookie(data, start+PortableHeaderBytes+roaring.KeyBytes) && le.Uint32(data[start+4:]) == 0 {
 		r.View.Reset()
-		end = readPortable64At(r, data, start, keys)
+		end = readPortable64At(r, data, start, swapped)
 	}
 	switch {
 	case end == fault.Failed:

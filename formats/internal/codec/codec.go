@@ -26,12 +26,9 @@ type Codec struct {
 	Only32 bool // it stores every member in 32 bits
 	Typed  bool // it does so for element types that fit 32 bits
 
-	// Starts are the one or two ways in which a blob can begin. A format with
+	// Starts are the ways in which a blob can begin. A format with
 	// none is read only by name.
 	Starts []Start
-	// Confirm, if set, is a quick second test for when the first bytes fit
-	// another format too. It must pass every valid blob.
-	Confirm func(data []byte) bool
 	// JavaClasses are the classes whose writeObject holds this format.
 	JavaClasses []string
 	// Swapped is set if some writer put this format's bucket keys in the wrong byte order.
@@ -39,7 +36,7 @@ type Codec struct {
 }
 
 // Start is a pattern for the first bytes of a blob. It may fit blobs that are
-// not valid.
+// not valid, but a blob that fits two formats is read twice.
 type Start struct {
 	Bytes  string // up to 14 of: a byte in hex, a range such as 3A-3B, or ?? for any
 	AtMost int    // the longest blob that starts so, below 14; 0 for no limit

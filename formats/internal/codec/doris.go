@@ -47,7 +47,7 @@ func readStarRocks(r *roaring.Reader, data []byte) int {
 func readDorisSwapped(r *roaring.Reader, data []byte) int {
 	switch {
 	case len(data) > 0 && data[0] == dorisBitmap64:
-		return readDorisBuckets(r, data, roaring.BigBuckets)
+		return readDorisBuckets(r, data, true)
 	case len(data) > 0 && data[0] == dorisBitmap64V2:
 		return r.Fail(0, "no writer swapped the keys of type code 13")
 	default:
@@ -81,13 +81,13 @@ func readDoris(r *roaring.Reader, data []byte) int {
 	case dorisBitmap32V2:
 		return readCRoaringAt(r, data, 1)
 	case dorisBitmap64, dorisBitmap64V2:
-		return readDorisBuckets(r, data, roaring.LittleBuckets)
+		return readDorisBuckets(r, data, false)
 	default:
 		return r.Fail(0, "%d is not a BitmapValue type code", uint64(data[0]))
 	}
 }
 
-func readDorisBuckets(r *roaring.Reader, data []byte, keys roaring.Layout) int {
+func readDorisBuckets(r *roaring.Reader, data []byte, swapped bool) int {
 	count, used := binary.Uvarint(data[1:])
 	if used <= 0 {
 		return r.Fail(1, "the bucket count is not a varuint")
@@ -95,7 +95,10 @@ func readDorisBuckets(r *roaring.Reader, data []byte, keys roaring.Layout) int {
 	if data[0] == dorisBitmap64V2 {
 		return readCRoaringBuckets(r, data, 1+used, count)
 	}
-	return r.ReadBuckets(data, 1+used, count, keys, roaring.StartsHigh(data[1+used:], keys))
+	if swapped {
+		return r.ReadSwappedBuckets(data, 1+used, count)
+	}
+	return r.ReadBuckets(data, 1+used, count, roaring.LittleBuckets, roaring.StartsHigh(data[1+used:], roaring.LittleBuckets))
 }
 
 // readCRoaringBuckets reads what Doris and StarRocks write when

@@ -16,7 +16,7 @@ var Portable64 = Codec{
 	Name: "portable64", Read: readPortable64, Write: writePortable64,
 	Starts: []Start{
 		{Bytes: "?? ?? ?? ?? 00 00 00 00 ?? ?? ?? ?? 3A-3B 30"},
-		{Bytes: "00 00 00 00 00 00 00 00"},
+		{Bytes: "00 00 00 00 00 00 00 00", AtMost: 12}, // empty, with Hadoop's padding
 	},
 	JavaClasses: []string{navigableMap},
 }
@@ -30,10 +30,10 @@ const (
 )
 
 func readPortable64(r *roaring.Reader, data []byte) int {
-	return readPortable64At(r, data, 0, roaring.LittleBuckets)
+	return readPortable64At(r, data, 0, false)
 }
 
-func readPortable64At(r *roaring.Reader, data []byte, start int, keys roaring.Layout) int {
+func readPortable64At(r *roaring.Reader, data []byte, start int, swapped bool) int {
 	if len(data)-start < PortableHeaderBytes {
 		return r.CutOff(data, start, PortableHeaderBytes)
 	}
@@ -42,7 +42,10 @@ func readPortable64At(r *roaring.Reader, data []byte, start int, keys roaring.La
 		return r.Fail(start, "the bucket count %d is impossibly large", count)
 	}
 	start += PortableHeaderBytes
-	return r.ReadBuckets(data, start, count, keys, roaring.StartsHigh(data[start:], keys))
+	if swapped {
+		return r.ReadSwappedBuckets(data, start, count)
+	}
+	return r.ReadBuckets(data, start, count, roaring.LittleBuckets, roaring.StartsHigh(data[start:], roaring.LittleBuckets))
 }
 
 func writePortable64(w *output.Buffer, v *roaring.View, _ roaring.Element) {

@@ -2,31 +2,33 @@ package codec
 
 import (
 	"cmp"
+	"math/bits"
 	"strconv"
 	"strings"
 )
 
 const startBytes = 14
 
-// MaxCodecs is how many formats a StartIndex tells apart.
-const MaxCodecs = 16
-
-// StartIndex finds the formats that a blob could be in, with one look-up for
-// each of its first bytes. A call to each format would cost as much as
+// StartIndex finds the formats that a blob could be in, by looking up its
+// first bytes. A call to each format would cost as much as
 // converting a tiny set.
 //
-// Bit i stands for codec i's first Start, and bit MaxCodecs+i for its second.
+// Each Start has a bit in the tables.
 type StartIndex struct {
 	byByte   [startBytes][256]uint32
 	byLength [startBytes + 1]uint32 // the last is for all longer blobs too
+	codecOf  [32]uint16             // the set of the one codec that has each Start
 }
 
-// IndexStarts panics on a malformed Start.
+// IndexStarts panics on a malformed Start, or on too many.
 func IndexStarts(codecs []Codec) *StartIndex {
 	index := new(StartIndex)
+	number := 0
 	for i, c := range codecs {
-		for j, start := range c.Starts {
-			index.add(start, [...]uint32{1, 1 << MaxCodecs}[j]<<i)
+		for _, start := range c.Starts {
+			index.codecOf[number] = 1 << i
+			index.add(start, 1<<number)
+			number++
 		}
 	}
 	return index
@@ -59,17 +61,29 @@ func hexByte(digits string) int {
 
 // Match returns a set with bit i for each codec i that starts as data does.
 func (index *StartIndex) Match(data []byte) uint16 {
-	t := &index.byByte
-	var set uint32
-	if len(data) >= startBytes {
-		set = index.byLength[startBytes] & t[0][data[0]] & t[1][data[1]] & t[2][data[2]] & t[3][data[3]] &
-			t[4][data[4]] & t[5][data[5]] & t[6][data[6]] & t[7][data[7]] & t[8][data[8]] &
-			t[9][data[9]] & t[10][data[10]] & t[11][data[11]] & t[12][data[12]] & t[13][data[13]]
-	} else {
-		set = index.byLength[len(data)]
-		for at, value := range data {
-			set &= t[at][value]
-		}
+	data = data[:min(len(data), startBytes)]
+	set := index.byLength[len(data)]
+	for at, value := range data {
+		set &= index.byByte[at][value]
 	}
-	return uint16(set | set>>MaxCodecs)
+	return index.codecsOf(set)
+}
+
+// Sample is Match by only the bytes in which the formats differ most. It is
+// quicker, and may name more codecs.
+func (index *StartIndex) Sample(data []byte) uint16 {
+	t, set := &index.byByte, index.byLength[min(len(data), startBytes)]
+	if len(data) > 12 {
+		set &= t[0][data[0]] & t[1][data[1]] & t[2][data[2]] & t[9][data[9]] & t[12][data[12]]
+	} else if len(data) > 1 {
+		set &= t[0][data[0]] & t[1][data[1]]
+	}
+	return index.codecsOf(set)
+}
+
+func (index *StartIndex) codecsOf(starts uint32) (codecs uint16) {
+	for ; starts != 0; starts &= starts - 1 {
+		codecs |= index.codecOf[bits.TrailingZeros32(starts)]
+	}
+	return codecs
 }

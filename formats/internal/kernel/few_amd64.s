@@ -141,7 +141,16 @@ TEXT ·pack(SB), NOSPLIT, $0-56
 	CMPB ·hasAVX512(SB), $0
 	JEQ  twin
 
-	MOVQ         dst_base+0(FP), DI
+	// A masked store that reaches into a page not yet touched takes 400 ns, each
+	// time. For n values, these reach at most 72+6n bytes.
+	MOVQ dst_base+0(FP), DI
+	MOVL DI, AX
+	ANDL $4095, AX
+	LEAL (DX)(DX*2), BX
+	LEAL 72(AX)(BX*2), AX
+	CMPL AX, $4096
+	JHI  twin
+
 	MOVQ         values_base+24(FP), SI
 	MOVL         $-1, R8
 	BZHIL        DX, R8, AX

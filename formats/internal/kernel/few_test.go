@@ -66,7 +66,8 @@ func TestFewAgainstTheLibrary(t *testing.T) {
 		require.True(t, Sort(got, in(slices.Concat(parts...))))
 		require.Equal(t, values, got[:len(values)])
 
-		for _, room := range []int{len(roaring32), MaxPacked(values)} {
+		// The vectors are used only for the last, which is far from the page's end.
+		for _, room := range []int{len(roaring32), MaxPacked(values), 512} {
 			packed := out(make([]byte, room))
 			require.Equal(t, len(roaring32), Pack(packed, in(values)))
 			require.Equal(t, append(roaring32, make([]byte, room-len(roaring32))...), packed)

@@ -141,6 +141,9 @@ func (v *View) Members(yield func(uint64) bool) {
 // FirstIn returns the lowest member from low to high, both included.
 func (v *View) FirstIn(low, high uint64) (uint64, bool) {
 	if v.Layout == Loose {
+		if len(v.Data) < ValueBytes || le.Uint64(v.Data[len(v.Data)-ValueBytes:]) < low {
+			return 0, false
+		}
 		for values := v.Data; len(values) >= ValueBytes; values = values[ValueBytes:] {
 			if member := le.Uint64(values); member >= low {
 				return member, member <= high
