@@ -17,11 +17,12 @@ import (
 )
 
 var (
-	size   = flag.Int("size", 100e6, "bytes of blobs for each shape")
-	seed   = flag.Uint64("seed", 1, "seed of the generated shapes")
-	shapes = flag.String("shapes", "", "run only the shapes that match this pattern")
-	parts  = flag.String("parts", "", "run only the parts that match this pattern: codec, sql, scale, import")
-	write  = flag.Bool("write", false, "put the results into docs/performance.md and its chart")
+	size    = flag.Int("size", 100e6, "bytes of blobs for each shape")
+	seed    = flag.Uint64("seed", 1, "seed of the generated shapes")
+	shapes  = flag.String("shapes", "", "run only the shapes that match this pattern")
+	parts   = flag.String("parts", "", "run only the parts that match this pattern: codec, sql, scale, import")
+	against = flag.String("against", "", "also time another build, given as a binary's path or a commit, in the sql part")
+	write   = flag.Bool("write", false, "put the results into docs/performance.md and its chart")
 )
 
 var wideFormats = []string{"portable64", "legacy64"}
@@ -44,6 +45,9 @@ func main() {
 	server := must(harness.Launch(harness.Options{}))
 	defer server.Close()
 	installRelay(server)
+	if *against != "" {
+		installOther(server, *against)
+	}
 
 	var results []shapeResult
 	for _, shape := range corpus.Shapes() {
@@ -60,6 +64,9 @@ func main() {
 		}
 		if wanted("sql") {
 			timeSQL(server, in, t)
+		}
+		if wanted("sql") && *against != "" {
+			timeWorkers(server, in, t)
 		}
 		results = append(results, shapeResult{shape.Name, len(in["state"]), t})
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -39,10 +40,23 @@ func recipe(format string) measure {
 	}}
 }
 
-var tables = []struct {
+type table struct {
 	title    string
 	measures [][]measure
-}{
+}
+
+func againstOther() table {
+	var measures []measure
+	for _, name := range sqlPaths {
+		measures = append(measures, over("in ClickHouse: "+strings.TrimPrefix(name, "sql "), name, otherPrefix+name))
+	}
+	for _, path := range workerPaths {
+		measures = append(measures, over("alone: "+path.name, path.name, otherPrefix+path.name))
+	}
+	return table{"Time over that of " + filepath.Base(*against) + " (lower is better)", [][]measure{measures}}
+}
+
+var tables = []table{
 	{"Codec, one thread: times faster than Java", [][]measure{
 		eachFormat("import FORMAT", "java import FORMAT", "go import FORMAT"),
 		eachFormat("export FORMAT", "java export FORMAT", "go export FORMAT"),
@@ -62,12 +76,17 @@ var tables = []struct {
 	{"Inside ClickHouse: time over plain legacy64 (lower is better)", [][]measure{{
 		over("base64", "base64", "sql legacy64"), over("object stream", "stream", "sql legacy64"), over("art64", "art64", "sql legacy64"),
 		over("Int32 (hashed: Int64)", "element", "sql legacy64"), over("`roaringInspect`", "inspect", "sql legacy64"),
+		over("clickhouse-swapped", "swapped", "sql legacy64"), over("doris-swapped", "doris_swapped", "sql legacy64"),
+		over("croaring", "croaring", "sql legacy64"), over("export art64, over export legacy64", "sql export art64", "sql export legacy64"),
 	}}},
 }
 
+// measured is false if either job did not run.
+func measured(ratio float64) bool { return ratio > 0 && !math.IsInf(ratio, 0) }
+
 func multiple(ratio float64) string {
 	switch {
-	case math.IsNaN(ratio) || math.IsInf(ratio, 0):
+	case !measured(ratio):
 		return "-"
 	case ratio < 9.95:
 		return fmt.Sprintf("%.2f", ratio)
@@ -99,15 +118,21 @@ func report(server *harness.Server, results []shapeResult, single []figure) stri
 
 	fmt.Fprintf(&text, "%s, %d cores; %s; ClickHouse %s; RoaringBitmap %s; seed %d.\n",
 		cpuName(), runtime.NumCPU(), runtime.Version(), query(server, "SELECT version()"), harness.RoaringVersions[1], *seed)
-	for _, table := range tables {
+	shown := tables
+	if *against != "" {
+		shown = append(slices.Clip(tables), againstOther())
+	}
+	for _, table := range shown {
 		heading(table.title, append(names[:len(names):len(names)], "geometric mean")...)
 		for _, m := range slices.Concat(table.measures...) {
-			logSum := 0.0
+			logSum, count := 0.0, 0.0
 			cells := byShape(m.name, func(r shapeResult) string {
-				logSum += math.Log(m.ratio(r.times))
+				if ratio := m.ratio(r.times); measured(ratio) {
+					logSum, count = logSum+math.Log(ratio), count+1
+				}
 				return multiple(m.ratio(r.times))
 			})
-			line(append(cells, "**"+multiple(math.Exp(logSum/float64(len(results))))+"**")...)
+			line(append(cells, "**"+multiple(math.Exp(logSum/count))+"**")...)
 		}
 	}
 	heading("The times behind the ratios", names...)

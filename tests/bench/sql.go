@@ -88,6 +88,7 @@ func timeSQL(server *harness.Server, in input, t times) {
 	for _, format := range wideFormats {
 		in["recipe"] = timeJava(t, "java recipe "+format, in[format], "recipe", format)
 	}
+	addNamedFormats(in, imports)
 	load(server, "blobs", in)
 	const keepBlocks = " SETTINGS min_insert_block_size_rows = 0, min_insert_block_size_bytes = 0"
 	query(server, "CREATE OR REPLACE TABLE states ENGINE = Memory AS SELECT %s AS bitmap FROM blobs"+keepBlocks, cast("state"))
@@ -95,9 +96,15 @@ func timeSQL(server *harness.Server, in input, t times) {
 
 	jobs := map[string]func(){}
 	add := func(name, want, sql string, args ...any) {
-		jobs[name] = func() {
-			if got := query(server, sql, args...); got != want {
-				check(fmt.Errorf("%s gave %s in place of %s", name, got, want))
+		variants := map[string]string{name: fmt.Sprintf(sql, args...)}
+		if *against != "" && slices.Contains(sqlPaths, name) {
+			variants[otherPrefix+name] = inOther(variants[name])
+		}
+		for name, sql := range variants {
+			jobs[name] = func() {
+				if got := query(server, "%s", sql); got != want {
+					check(fmt.Errorf("%s gave %s in place of %s", name, got, want))
+				}
 			}
 		}
 	}
@@ -120,7 +127,7 @@ func timeSQL(server *harness.Server, in input, t times) {
 	add("inspect", members, "SELECT sum(tupleElement(roaringInspect(legacy64), 'cardinality')) FROM blobs")
 
 	exports := map[string]string{"export floor": "toString(bitmap)"}
-	for _, format := range wideFormats {
+	for _, format := range append([]string{"art64"}, wideFormats...) {
 		exports["sql export "+format] = "bitmapToRoaring(bitmap, '" + format + "')"
 		requireSame("bitmapFromRoaring(bitmapToRoaring(" + cast("state") + ", '" + format + "'))")
 	}
