@@ -13,10 +13,10 @@ import (
 )
 
 func TestFilesFromOtherWriters(t *testing.T) {
-	require.Len(t, corpus.Inputs(), 14)
+	require.Len(t, corpus.Inputs(), 13)
 	for _, input := range corpus.Inputs() {
 		if input.Format == "parquet" {
-			continue // tests/sql has ClickHouse open these
+			continue // tests/sql has ClickHouse open it
 		}
 		for _, blob := range [][]byte{input.Content, corpus.Spellings[0].Spell(input.Content)} {
 			if input.Refusal != "" {
