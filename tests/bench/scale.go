@@ -12,9 +12,6 @@ import (
 	"github.com/chroaring/chroaring/tests/harness"
 )
 
-// figure is a result that belongs to no shape.
-type figure struct{ measure, value string }
-
 func timeScale(server *harness.Server) []figure {
 	_, sparse := corpus.Shapes()[1].Rows(*seed, *size)
 	_, arrays := corpus.Shapes()[2].Rows(*seed, *size)

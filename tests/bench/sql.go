@@ -1,31 +1,20 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
-
-	"github.com/ClickHouse/ch-go"
-	"github.com/ClickHouse/ch-go/proto"
 
 	"github.com/chroaring/chroaring/tests/corpus"
 	"github.com/chroaring/chroaring/tests/harness"
 )
 
-const (
-	stateType = "AggregateFunction(groupBitmap, UInt64)"
-	// Blocks are as large as ClickHouse's Parquet reader makes them.
-	blockRows, blockBytes = 65409, 16 << 20
-	// Arrays of every member would take tens of gigabytes for some shapes.
-	maxArrayMembers = 30_000_000
-)
+// Arrays of every member would take tens of gigabytes for some shapes.
+const maxArrayMembers = 30_000_000
 
 func cast(state string) string { return "CAST(" + state + " AS " + stateType + ")" }
 
@@ -42,32 +31,6 @@ func installRelay(server *harness.Server) {
 	must(harness.Output(build))
 	check(os.WriteFile(filepath.Join(server.Dir, "relay_function.xml"), []byte(relayXML), 0o644))
 	query(server, "SYSTEM RELOAD FUNCTIONS")
-}
-
-func query(server *harness.Server, sql string, args ...any) string {
-	rows := must(server.Client.Collect(context.Background(), ch.Query{Body: fmt.Sprintf(sql, args...)}))
-	return strings.Join(slices.Concat(rows...), " ")
-}
-
-// load makes a Memory table with a String column for each form of the input.
-func load(server *harness.Server, table string, in input) {
-	names := slices.Sorted(maps.Keys(in))
-	query(server, "CREATE OR REPLACE TABLE %s (%s String) ENGINE = Memory", table, strings.Join(names, " String, "))
-	for row, rows := 0, in["legacy64"]; row < len(rows); {
-		first := row
-		for size := 0; row < len(rows) && row-first < blockRows && size < blockBytes; row++ {
-			size += len(rows[row])
-		}
-		var block proto.Input
-		for _, name := range names {
-			column := new(proto.ColStr)
-			for _, blob := range in[name][first:row] {
-				column.AppendBytes(blob)
-			}
-			block = append(block, proto.InputColumn{Name: name, Data: column})
-		}
-		check(server.Client.Do(context.Background(), ch.Query{Body: block.Into(table), Input: block, Settings: []ch.Setting{{Key: "async_insert", Value: "0"}}}))
-	}
 }
 
 func timeSQL(server *harness.Server, in input, t times) {
