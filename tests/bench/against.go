@@ -73,7 +73,7 @@ var workerPaths = []struct{ name, function, column, columnType, format string }{
 }
 
 func timeWorkers(server *harness.Server, in input, t times) {
-	jobs := map[string]func(){}
+	installed, jobs := filepath.Join(server.Dir, "scripts", "chroaring"), map[string]func(){}
 	for _, path := range workerPaths {
 		file := server.File(path.name)
 		check(os.WriteFile(file, chunkOf(in[path.column], path.columnType, path.format), 0o644))
@@ -84,12 +84,12 @@ func timeWorkers(server *harness.Server, in input, t times) {
 			check(errors.Join(command.Run(), stdin.Close()))
 		}
 		ours, theirs := sha256.New(), sha256.New()
-		run(server.Binary, ours)
+		run(installed, ours)
 		run(otherBinary(server), theirs)
 		if !bytes.Equal(ours.Sum(nil), theirs.Sum(nil)) {
 			check(fmt.Errorf("%s: the two builds answer differently", path.name))
 		}
-		for prefix, program := range map[string]string{"": server.Binary, otherPrefix: otherBinary(server)} {
+		for prefix, program := range map[string]string{"": installed, otherPrefix: otherBinary(server)} {
 			jobs[prefix+path.name] = func() { run(program, nil) }
 		}
 	}

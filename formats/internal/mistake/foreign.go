@@ -8,7 +8,7 @@ import (
 // Foreign is a kind of blob that can hold a bitmap, but that we do not read.
 type Foreign struct {
 	Kind, Advice string
-	start        *regexp.Regexp // of the first bytes, in hex
+	start        func() *regexp.Regexp // of the first bytes, in hex
 }
 
 const (
@@ -58,13 +58,13 @@ var foreign = []Foreign{
 	},
 }
 
-func starting(pattern string) *regexp.Regexp { return regexp.MustCompile("^(" + pattern + ")") }
+func starting(pattern string) func() *regexp.Regexp { return compileLater("^(" + pattern + ")") }
 
 // ForeignKind returns the kind that a payload starts as, or nil.
 func ForeignKind(payload []byte) *Foreign {
 	start := hex.EncodeToString(payload[:min(len(payload), 32)])
 	for i := range foreign {
-		if foreign[i].start.MatchString(start) {
+		if foreign[i].start().MatchString(start) {
 			return &foreign[i]
 		}
 	}

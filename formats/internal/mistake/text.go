@@ -12,27 +12,27 @@ import (
 
 // accidents are things that reach us in place of a bitmap, known by how they start.
 var accidents = []struct {
-	start *regexp.Regexp
+	start func() *regexp.Regexp
 	hint  string
 }{
 	{
-		regexp.MustCompile(`^\[B@[0-9a-f]+$`),
+		compileLater(`^\[B@[0-9a-f]+$`),
 		"this is Java's toString() of a byte[], not its bytes; store the array itself, or its base64",
 	},
 	{
-		regexp.MustCompile(`^[\[{(]?\s*-?\d+(\s*,\s*-?\d*)+\s*[\]})]?$|^[\[{]\s*-?\d*\s*[\]}]$|^-?[1-9]\d{0,19}$`),
+		compileLater(`^[\[{(]?\s*-?\d+(\s*,\s*-?\d*)+\s*[\]})]?$|^[\[{]\s*-?\d*\s*[\]}]$|^-?[1-9]\d{0,19}$`),
 		"this is a list of IDs; build its bitmap with bitmapBuild(arrayMap(id -> toUInt64(id), extractAll(ifNull(column, ''), '-?[0-9]+')))",
 	},
 	{
-		regexp.MustCompile(`^(\\N|NULL|null)$`),
+		compileLater(`^(\\N|NULL|null)$`),
 		"this is the text of a NULL; read the column as Nullable, with this as the NULL marker",
 	},
 	{
-		regexp.MustCompile(`^[:;]30([0-9a-f]{2}){6,}[0-9a-f]?$`),
+		compileLater(`^[:;]30([0-9a-f]{2}){6,}[0-9a-f]?$`),
 		`this is PostgreSQL's hex with its \x read as an escape; read the file as TabSeparatedRaw or CSV`,
 	},
 	{
-		regexp.MustCompile(`^["'][\w+/=-]+["']?$`),
+		compileLater(`^["'][\w+/=-]+["']?$`),
 		"the text is in quotes; remove them",
 	},
 }
@@ -41,7 +41,7 @@ var accidents = []struct {
 func InText(blob []byte) string {
 	start := wrapper.TrimText(blob[:min(len(blob), 256)])
 	for _, accident := range accidents {
-		if accident.start.Match(start) {
+		if accident.start().Match(start) {
 			return accident.hint
 		}
 	}
