@@ -15,15 +15,16 @@ import (
 
 	"github.com/chroaring/chroaring/formats"
 	"github.com/chroaring/chroaring/tests/corpus"
+	"github.com/chroaring/chroaring/udf/internal/rowbinary"
 )
 
-func text(value string) []byte { return appendString(nil, value) }
+func text(value string) []byte { return rowbinary.AppendString(nil, value) }
 
 func chunk(types []string, rows ...[]byte) []byte {
 	header := append(fmt.Appendf(nil, "%d\n", len(rows)), byte(len(types)))
 	header = append(header, bytes.Repeat(text("c"), len(types))...)
 	for _, name := range types {
-		header = appendString(header, name)
+		header = rowbinary.AppendString(header, name)
 	}
 	return append(header, slices.Concat(rows...)...)
 }
@@ -97,7 +98,7 @@ func TestInputCutInsideAChunk(t *testing.T) {
 	input := chunk(justString, blobOfSeven, blobOfSeven)
 	for size := 1; size < len(input); size++ {
 		got, err := serve("bitmapFromRoaring", input[:size], Options{})
-		require.ErrorIs(t, err, errCutOff)
+		require.ErrorIs(t, err, rowbinary.ErrCutOff)
 		var whole [][]byte
 		if size >= len(input)-len(blobOfSeven) {
 			whole = append(whole, seven)
@@ -114,8 +115,8 @@ func TestSizeLimit(t *testing.T) {
 	_, err = serve("bitmapFromRoaring", chunk(justString, blobOfSeven), Options{MaxBlobSize: 27})
 	require.NoError(t, err)
 
-	long := text(strings.Repeat("x", maxText+1))
-	_, err = serve("bitmapFromRoaring", chunk(justString, long), Options{MaxBlobSize: maxText})
+	long := text(strings.Repeat("x", rowbinary.MaxText+1))
+	_, err = serve("bitmapFromRoaring", chunk(justString, long), Options{MaxBlobSize: rowbinary.MaxText})
 	require.ErrorContains(t, err, "raise it with")
 	_, err = serve("bitmapFromRoaringFormat", chunk([]string{"String", "String"}, slices.Concat(text("auto"), long)), Options{})
 	require.ErrorContains(t, err, "are the arguments in the right order?")

@@ -1,4 +1,4 @@
-package udf
+package pipe
 
 import (
 	"os"
@@ -12,7 +12,7 @@ const (
 	ringBytes = busyPipeBytes + loanBytes
 )
 
-// lender is a buffered writer that lends its buffer's pages to a pipe. A plain
+// Lender is a buffered writer that lends its buffer's pages to a pipe. A plain
 // write makes the kernel allocate, charge and free a page for every 4 KiB, which
 // costs several times the copy.
 //
@@ -20,7 +20,9 @@ const (
 // and no part is filled again until the pipe says that it has been read. That is
 // enough only if the reader copies, as ClickHouse does (ShellCommandSource.cpp);
 // one that splices the pages on would hold them for longer.
-type lender struct {
+//
+// The zero value takes no writes, but its other methods work.
+type Lender struct {
 	pipe *os.File
 	ring []byte // outside the Go heap, which would reuse it
 
@@ -29,7 +31,16 @@ type lender struct {
 	refused    bool // the stream is no pipe, or the system does not lend
 }
 
-func (l *lender) Write(p []byte) (written int, err error) {
+// NewLender returns a Lender to pipe, which must be closed.
+func NewLender(pipe *os.File) Lender { return Lender{pipe: pipe} }
+
+// Release gives back the memory of a flushed Lender, until it is next written to.
+func (l *Lender) Release() { pages.Drop(l.ring) }
+
+// Close frees the ring. It neither flushes nor closes the pipe.
+func (l *Lender) Close() { pages.Unmap(l.ring) }
+
+func (l *Lender) Write(p []byte) (written int, err error) {
 	if l.ring == nil {
 		l.ring, err = pages.Map(ringBytes)
 	}
@@ -51,7 +62,7 @@ func (l *lender) Write(p []byte) (written int, err error) {
 }
 
 // hasRoom reports whether the next size bytes of the ring are free to be filled.
-func (l *lender) hasRoom(size int) bool {
+func (l *Lender) hasRoom(size int) bool {
 	allowed := len(l.ring) - (l.end - l.start) - size
 	if l.lent > allowed && !l.refused {
 		// Bytes that were plainly written count too, which errs on the safe side.
@@ -62,7 +73,7 @@ func (l *lender) hasRoom(size int) bool {
 }
 
 // Flush hands the pipe all that was written.
-func (l *lender) Flush() error {
+func (l *Lender) Flush() error {
 	waiting := l.ring[l.start:l.end]
 	l.lent += len(waiting)
 	if l.end == len(l.ring) {

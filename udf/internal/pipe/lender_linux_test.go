@@ -1,4 +1,4 @@
-package udf
+package pipe
 
 import (
 	"bytes"
@@ -32,13 +32,13 @@ func blockingPipe(t *testing.T, size int) (reader, writer *os.File) {
 }
 
 // lendAll writes in pieces of every scale, with flushes and idle spells between them.
-func lendAll(l *lender, data []byte) error {
-	defer func() { pages.Unmap(l.ring) }()
+func lendAll(l *Lender, data []byte) error {
+	defer l.Close()
 	for random := rand.New(rand.NewPCG(1, 2)); len(data) > 0; {
 		written, err := l.Write(data[:min(len(data), random.IntN(1<<random.IntN(23)))])
 		if pause := random.IntN(40); err == nil && pause < 8 {
 			if err = l.Flush(); pause == 0 {
-				pages.Drop(l.ring)
+				l.Release()
 			}
 		}
 		if err != nil {
@@ -60,7 +60,7 @@ func TestLentBytesSurviveASlowReader(t *testing.T) {
 			reader, writer := blockingPipe(t, c.pipe)
 			ring, err := pages.Map(c.ring)
 			require.NoError(t, err)
-			l, done := &lender{pipe: writer, ring: ring}, make(chan error, 1)
+			l, done := &Lender{pipe: writer, ring: ring}, make(chan error, 1)
 			go func() { done <- errors.Join(lendAll(l, want), writer.Close()) }()
 
 			// Short reads keep the pipe full, so the ring catches up with its reader.
@@ -81,7 +81,7 @@ func TestLenderWritesPlainlyToAFile(t *testing.T) {
 	want, path := noise(4<<20), filepath.Join(t.TempDir(), "out")
 	file, err := os.Create(path)
 	require.NoError(t, err)
-	require.NoError(t, errors.Join(lendAll(&lender{pipe: file}, want), file.Close()))
+	require.NoError(t, errors.Join(lendAll(&Lender{pipe: file}, want), file.Close()))
 	got, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.True(t, bytes.Equal(want, got))
@@ -90,5 +90,5 @@ func TestLenderWritesPlainlyToAFile(t *testing.T) {
 func TestLenderReportsAClosedPipe(t *testing.T) {
 	reader, writer := blockingPipe(t, idlePipeBytes)
 	require.NoError(t, reader.Close())
-	require.ErrorIs(t, lendAll(&lender{pipe: writer}, noise(1<<20)), unix.EPIPE)
+	require.ErrorIs(t, lendAll(&Lender{pipe: writer}, noise(1<<20)), unix.EPIPE)
 }

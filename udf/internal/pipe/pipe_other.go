@@ -1,6 +1,6 @@
 //go:build !linux
 
-package udf
+package pipe
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package udf
+package rowbinary
 
 import (
 	"bytes"
@@ -8,33 +8,40 @@ import (
 	"github.com/chroaring/chroaring/formats"
 )
 
-// column reads one argument of each row.
-type column struct {
-	wireType
-	limit uint64
-	admit func(wireType) error
+// Column reads one argument of each row.
+type Column struct {
+	Type // of the value last read
+
+	Argument string
+	Limit    uint64           // the size of the largest value
+	Admit    func(Type) error // refuses a type that the argument cannot have
 
 	dynamic     bool
-	dynamicType []byte // the binary form of wireType, which seldom changes
+	dynamicType []byte // the binary form of Type, which seldom changes
 
 	// The value last read, relative to the start of its row. NULL has size 0.
 	start, size int
 }
 
-// tooLargeError leaves the value unread.
-type tooLargeError struct{ size, limit uint64 }
+// TooLargeError leaves the value unread.
+type TooLargeError struct{ Size, Limit uint64 }
 
-func (e tooLargeError) Error() string {
-	return fmt.Sprintf("a value of %d bytes is over the limit of %d; raise it with chroaring install --max-blob-size", e.size, e.limit)
+func (e TooLargeError) Error() string {
+	return fmt.Sprintf("a value of %d bytes is over the limit of %d; raise it with chroaring install --max-blob-size", e.Size, e.Limit)
 }
 
-func (c *column) setType(name string) error {
-	c.wireType = parseType(name)
-	return c.admit(c.wireType)
+// Blame names the argument in an error.
+func (c *Column) Blame(err error) error { return fmt.Errorf("argument %s: %w", c.Argument, err) }
+
+func (c *Column) setType(name string) error {
+	if name != c.Name {
+		c.Type = parseType(name)
+	}
+	return c.Admit(c.Type)
 }
 
 // declare takes the type in a chunk's header.
-func (c *column) declare(name string) error {
+func (c *Column) declare(name string) error {
 	// In a Dynamic column each value follows its own type.
 	if c.dynamic = name == "Dynamic"; c.dynamic {
 		return nil
@@ -42,14 +49,18 @@ func (c *column) declare(name string) error {
 	c.dynamicType = c.dynamicType[:0]
 	err := c.setType(name)
 	// Every row must take a byte, or a row count alone could demand endless output.
-	c.nullable = c.nullable || c.shape == nullShape
+	if c.Shape == Null && !c.nullable {
+		err = c.setType("Nullable(" + name + ")")
+	}
 	return err
 }
 
-func (c *column) value(in *input) []byte { return in.buffer[in.row+c.start:][:c.size] }
+// Value returns the value last read, which lasts until the next row. NULL is empty.
+func (c *Column) Value(in *Reader) []byte { return in.buffer[in.row+c.start:][:c.size] }
 
-func (c *column) read(in *input) error {
-	if c.shape == stringShape && !c.dynamic && c.readWholeString(in) {
+// Read reads the column's value in the current row.
+func (c *Column) Read(in *Reader) error {
+	if c.Shape == String && !c.dynamic && c.readWholeString(in) {
 		return nil
 	}
 	if c.dynamic {
@@ -68,8 +79,8 @@ func (c *column) read(in *input) error {
 	if err != nil {
 		return err
 	}
-	if size > c.limit {
-		return tooLargeError{size, c.limit}
+	if size > c.Limit {
+		return TooLargeError{size, c.Limit}
 	}
 	if err := in.need(int(size)); err != nil {
 		return err
@@ -80,7 +91,7 @@ func (c *column) read(in *input) error {
 }
 
 // readWholeString is the short way for a String that has all arrived and is under 16 KiB.
-func (c *column) readWholeString(in *input) bool {
+func (c *Column) readWholeString(in *Reader) bool {
 	at := in.at
 	if c.nullable {
 		at++
@@ -93,20 +104,20 @@ func (c *column) readWholeString(in *input) bool {
 	more := first >> 7
 	second &= -more
 	at, size := at+1+more, first&0x7f|second<<7
-	if second >= 0x80 || uint64(size) > c.limit || at+size > in.end {
+	if second >= 0x80 || uint64(size) > c.Limit || at+size > in.end {
 		return false
 	}
 	c.start, c.size, in.at = at-in.row, size, at+size
 	return true
 }
 
-func (c *column) readSize(in *input) (uint64, error) {
-	switch c.shape {
-	case stringShape:
+func (c *Column) readSize(in *Reader) (uint64, error) {
+	switch c.Shape {
+	case String:
 		return in.readUvarint()
-	case stateShape:
+	case State:
 		for {
-			if size := formats.StateSize(in.unread(), c.element); size > 0 {
+			if size := formats.StateSize(in.unread(), c.Element); size > 0 {
 				return uint64(size), nil
 			} else if size < 0 {
 				return 0, errors.New("the value is not a groupBitmap state")
@@ -120,7 +131,7 @@ func (c *column) readSize(in *input) (uint64, error) {
 	}
 }
 
-func (c *column) readDynamicType(in *input) error {
+func (c *Column) readDynamicType(in *Reader) error {
 	if len(c.dynamicType) > 0 && bytes.HasPrefix(in.unread(), c.dynamicType) {
 		in.at += len(c.dynamicType)
 		return nil
@@ -132,30 +143,4 @@ func (c *column) readDynamicType(in *input) error {
 	}
 	c.dynamicType = append(c.dynamicType[:0], in.buffer[in.row+start:in.at]...)
 	return c.setType(name)
-}
-
-func admitText(t wireType) error {
-	if t.shape == stateShape || t.shape == unknownShape {
-		return fmt.Errorf("expected a String, not %.200q", t.name)
-	}
-	return nil
-}
-
-// admitBlob takes a state too, as newer servers do by casting it to String.
-func admitBlob(t wireType) error {
-	if t.shape == stateShape {
-		return nil
-	}
-	return admitText(t)
-}
-
-func admitBitmap(t wireType) error {
-	switch t.shape {
-	case stateShape, nullShape:
-		return nil
-	case stringShape:
-		return fmt.Errorf("expected a groupBitmap state, not %s; if you passed one, the server is newer than this installation: run chroaring install again", t.name)
-	default:
-		return fmt.Errorf("expected a groupBitmap state, not %.200q", t.name)
-	}
 }
