@@ -6,6 +6,11 @@
   from Dynamic to Nullable(String).
 
   If you pipe a command's output through another program, remove its lend-pages flag.
+
+  A pool_size of 0 means no limit. Under a limit, each query that runs out of
+  memory while it starts a worker takes a place in the pool for good.
+
+  Revision 2
 -->
 <functions>
     <function>
@@ -18,7 +23,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -34,7 +39,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -49,7 +54,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -65,7 +70,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -80,7 +85,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -96,7 +101,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -111,7 +116,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -127,7 +132,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -142,7 +147,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -158,7 +163,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -173,7 +178,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -189,7 +194,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -204,7 +209,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -220,7 +225,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -235,7 +240,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -251,7 +256,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -266,7 +271,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -282,7 +287,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -298,7 +303,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -313,7 +318,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -329,7 +334,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -346,7 +351,23 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
+        <command_read_timeout>120000</command_read_timeout>
+        <command_write_timeout>120000</command_write_timeout>
+        <max_command_execution_time>120</max_command_execution_time>
+    </function>
+    <function>
+        <name>roaringFromSpark</name>
+        <argument><name>bitmap</name><type>Nullable(String)</type></argument>
+        <argument><name>bucket</name><type>Nullable(Int64)</type></argument>
+        <return_type>String</return_type>
+        <command>chroaring udf roaringFromSpark --max-blob-size=4294967296 --lend-pages</command>
+        <type>executable_pool</type>
+        <format>RowBinaryWithNamesAndTypes</format>
+        <send_chunk_header>1</send_chunk_header>
+        <stderr_reaction>throw</stderr_reaction>
+        <deterministic>1</deterministic>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>
@@ -361,7 +382,7 @@
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>

@@ -21,6 +21,11 @@ const opening = `<!--
   from Dynamic to Nullable(String).
 
   If you pipe a command's output through another program, remove its lend-pages flag.
+
+  A pool_size of 0 means no limit. Under a limit, each query that runs out of
+  memory while it starts a worker takes a place in the pool for good.
+
+  Revision 2
 -->
 <functions>
 `
@@ -34,7 +39,7 @@ const function = `    <function>
         <send_chunk_header>1</send_chunk_header>
         <stderr_reaction>throw</stderr_reaction>
         <deterministic>1</deterministic>
-        <pool_size>16</pool_size>
+        <pool_size>0</pool_size>
         <command_read_timeout>120000</command_read_timeout>
         <command_write_timeout>120000</command_write_timeout>
         <max_command_execution_time>120</max_command_execution_time>

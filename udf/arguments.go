@@ -2,7 +2,9 @@ package udf
 
 import (
 	"fmt"
+	"strings"
 
+	"github.com/chroaring/chroaring/formats"
 	"github.com/chroaring/chroaring/udf/internal/rowbinary"
 )
 
@@ -13,8 +15,11 @@ func columnsOf(function Function, maxBlobSize uint64) []rowbinary.Column {
 		columns = append(columns, rowbinary.Column{Argument: argument.Name, Limit: rowbinary.MaxText, Admit: admitText})
 	}
 	columns[0].Limit, columns[0].Admit = maxBlobSize, admitBlob
-	if function.job == toRoaring {
+	switch function.job {
+	case toRoaring:
 		columns[0].Admit = admitBitmap
+	case fromSpark:
+		columns[0].Admit, columns[1].Admit = admitText, admitInteger
 	}
 	return columns
 }
@@ -26,6 +31,13 @@ func admitText(t rowbinary.Type) error {
 	default:
 		return fmt.Errorf("expected a String, not %.200q", t.Name)
 	}
+}
+
+func admitInteger(t rowbinary.Type) error {
+	if t.Shape != rowbinary.Integer && t.Shape != rowbinary.Null {
+		return fmt.Errorf("expected an integer of up to 64 bits, not %.200q", t.Name)
+	}
+	return nil
 }
 
 // admitBlob takes a state too, as newer servers do by casting it to String.
@@ -45,6 +57,24 @@ func admitBitmap(t rowbinary.Type) error {
 	default:
 		return fmt.Errorf("expected a groupBitmap state, not %.200q", t.Name)
 	}
+}
+
+// formatChoice is the argument that names a format.
+type formatChoice struct {
+	formats.Format
+	strict bool // see StrictSuffix
+}
+
+func (j job) parseFormat(name string) (choice formatChoice, err error) {
+	var allowed func(formats.Format) bool
+	switch j {
+	case toRoaring:
+		allowed = formats.Format.Exportable
+	case digest:
+		name, choice.strict = strings.CutSuffix(name, StrictSuffix)
+	}
+	choice.Format, err = formats.ParseFormatAmong(name, allowed)
+	return choice, err
 }
 
 // setting is an argument that names something. It comes with each row, but is

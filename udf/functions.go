@@ -18,6 +18,13 @@ type Function struct {
 // passed instead, so the worker trusts only each chunk's header.
 type Argument struct{ Name, Type string }
 
+// With StrictSuffix after its format's name, roaringDigest refuses a blob whose
+// bucket keys look byte-swapped. That error, and no other, starts with SuspectPrefix.
+const (
+	StrictSuffix  = ":strict"
+	SuspectPrefix = "suspect keys: "
+)
+
 type job uint8
 
 const (
@@ -25,6 +32,7 @@ const (
 	toRoaring
 	inspect
 	digest
+	fromSpark
 	version
 )
 
@@ -52,6 +60,10 @@ func Functions() []Function {
 		Function{
 			Name: "roaringDigest", Arguments: []Argument{blob, format, {"type", "String"}},
 			Returns: "Tuple(cardinality UInt64, digest UInt64, error String)", job: digest,
+		},
+		Function{
+			Name: "roaringFromSpark", Arguments: []Argument{{"bitmap", "Nullable(String)"}, {"bucket", "Nullable(Int64)"}},
+			Returns: "String", job: fromSpark,
 		},
 		// Without an argument, a server has no column from which to count rows.
 		Function{Name: "chroaringVersion", Arguments: []Argument{{"ignored", "String"}}, Returns: "String", job: version})

@@ -22,7 +22,7 @@ type worker struct {
 	header   []byte
 	columns  []rowbinary.Column
 
-	format  setting[formats.Format]
+	format  setting[formatChoice]
 	element setting[formats.Element]
 }
 
@@ -32,13 +32,8 @@ func newWorker(function Function, in rowbinary.Reader, out io.Writer, maxBlobSiz
 		function: function, version: version, in: in,
 		header: rowbinary.ResultHeader(function.Returns), columns: columnsOf(function, maxBlobSize),
 	}
-	w.format.parse, w.element.parse = formats.ParseFormat, formats.ParseElement
-	if function.job == toRoaring {
-		w.out.LengthPrefix = true
-		w.format.parse = func(name string) (formats.Format, error) {
-			return formats.ParseFormatAmong(name, formats.Format.Exportable)
-		}
-	}
+	w.format.parse, w.element.parse = function.job.parseFormat, formats.ParseElement
+	w.out.LengthPrefix = function.job == toRoaring || function.job == fromSpark
 	return w
 }
 
@@ -77,38 +72,85 @@ func (w *worker) serveRow() error {
 			}
 		}
 	}
+	blob := w.columns[0].Value(in)
 	if len(w.columns) > 1 {
+		if w.function.job == fromSpark {
+			return w.convertSpark(blob, &w.columns[1])
+		}
 		if err := w.format.update(w.columns[1].Value(in)); err != nil {
 			return err
 		}
+		if w.format.value.Format == formats.ClickHouse {
+			blob = rowbinary.BareState(blob)
+		}
 	}
-	blob := w.columns[0].Value(in)
 	switch w.function.job {
 	case fromRoaring:
-		return w.convert(blob, w.format.value, formats.ClickHouse, w.function.element)
+		if err := w.decodeAs(blob, w.function.element); err != nil {
+			return w.withAdvice(err, blob)
+		}
+		return w.bitmap.Encode(w.out, formats.ClickHouse, w.function.element)
 	case toRoaring:
-		return w.convert(blob, formats.ClickHouse, w.format.value, w.columns[0].Element)
+		if err := w.bitmap.Decode(blob, formats.ClickHouse); err != nil {
+			return err
+		}
+		return w.bitmap.Encode(w.out, w.format.value.Format, w.columns[0].Element)
 	case inspect:
 		if refusal == nil {
-			refusal = w.bitmap.Decode(blob, w.format.value)
+			refusal = w.withAdvice(w.bitmap.Decode(blob, w.format.value.Format), blob)
 		}
 		return w.report(refusal)
 	case digest:
-		if err := w.element.update(w.columns[2].Value(in)); err != nil {
-			return err
-		}
-		if refusal == nil {
-			refusal = w.bitmap.Decode(blob, w.format.value)
-		}
-		return w.digest(w.element.value, refusal)
+		return w.serveDigest(blob, refusal)
 	default:
 		return w.text(w.version)
 	}
 }
 
-func (w *worker) convert(blob []byte, from, to formats.Format, element formats.Element) error {
-	if err := w.bitmap.Decode(blob, from); err != nil {
+// decodeAs lets a state that came with its type have another width than element.
+func (w *worker) decodeAs(blob []byte, element formats.Element) error {
+	if w.columns[0].Shape == rowbinary.State {
+		element = w.columns[0].Element
+	}
+	return w.bitmap.DecodeAs(blob, w.format.value.Format, element)
+}
+
+// withAdvice says how to read a flagged state. Detection cannot take one,
+// since a short one is also a Doris value.
+func (w *worker) withAdvice(err error, blob []byte) error {
+	if err == nil {
+		return nil
+	}
+	refusal, aboutBlob := errors.AsType[*formats.Error](err)
+	if bare := rowbinary.BareState(blob); aboutBlob && refusal.Hint == "" && len(bare) < len(blob) && w.bitmap.Decode(bare, formats.ClickHouse) == nil {
+		refusal.Hint = "if it is the state of a Nullable column, or of groupBitmapOr or its like, name the format 'clickhouse'"
+	}
+	return err
+}
+
+func (w *worker) serveDigest(blob []byte, refusal error) error {
+	if err := w.element.update(w.columns[2].Value(&w.in)); err != nil {
 		return err
 	}
-	return w.bitmap.Encode(w.out, to, element)
+	if refusal == nil {
+		refusal = w.withAdvice(w.decodeAs(blob, w.element.value), blob)
+	}
+	if refusal == nil && w.format.value.strict {
+		if suspicion := w.bitmap.SuspectKeys(); suspicion != "" {
+			refusal = errors.New(SuspectPrefix + suspicion)
+		}
+	}
+	return w.digest(w.element.value, refusal)
+}
+
+func (w *worker) convertSpark(bitmap []byte, buckets *rowbinary.Column) error {
+	bucket, known := buckets.Int64(&w.in)
+	if err := w.bitmap.DecodeSpark(bitmap, bucket); err != nil {
+		return err
+	}
+	// Spark gives the group of NULL IDs a NULL bucket, and no bit.
+	if !known && w.bitmap.Cardinality() > 0 {
+		return buckets.Blame(errors.New("it is NULL or does not fit Int64, but the bitmap has members"))
+	}
+	return w.bitmap.Encode(w.out, formats.Portable64, formats.UInt64)
 }

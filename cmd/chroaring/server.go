@@ -32,10 +32,13 @@ A setting that you leave out keeps its installed value.`,
 	location := locationFlags(command)
 	var settings install.Settings
 	sizeFlag(command, &settings.MaxBlobSize, "refuse larger blobs (at first 4GiB)")
-	command.Flags().UintVar(&settings.PoolSize, "pool-size", 0, "the most workers for each function (at first 16)")
+	poolSize := command.Flags().Uint("pool-size", 0, "the most workers for each function, or 0 for no limit (at first 0)")
 	command.Flags().DurationVar(&settings.Timeout, "timeout", 0, "how long the server waits on a silent worker (at first 2m)")
 	command.Flags().StringVar(&settings.ServerVersion, "clickhouse-version", "", "the server's `version`; needed before 24.8 if there is no DSN")
 	withSession(command, dsnOptional, func(ctx context.Context, session *clickhouse.Session) error {
+		if command.Flags().Changed("pool-size") {
+			settings.PoolSize = poolSize
+		}
 		return install.Install(ctx, *location, settings, session, os.Stdout)
 	})
 	return command

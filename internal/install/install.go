@@ -49,7 +49,7 @@ func Install(ctx context.Context, location Location, settings Settings, session 
 		}
 		settings.ServerVersion = versions[0]
 	}
-	if err := location.placeFiles(settings); errors.Is(err, fs.ErrPermission) {
+	if err := location.placeFiles(settings, out); errors.Is(err, fs.ErrPermission) {
 		return fmt.Errorf("%w; run install as root, or as the owner of the server's folders", err)
 	} else if err != nil {
 		return err
@@ -68,7 +68,7 @@ func Install(ctx context.Context, location Location, settings Settings, session 
 	return err
 }
 
-func (l Location) placeFiles(settings Settings) error {
+func (l Location) placeFiles(settings Settings, out io.Writer) error {
 	// Making a server's own folders as root would stop it from starting later.
 	for _, folder := range [][3]string{{l.ConfigDir, DefaultConfigDir, "--config-dir"}, {l.ScriptsDir, filepath.Dir(DefaultScriptsDir), "--scripts-dir"}} {
 		if _, err := os.Stat(folder[1]); folder[0] == "" && errors.Is(err, fs.ErrNotExist) {
@@ -95,7 +95,13 @@ func (l Location) placeFiles(settings Settings) error {
 	if err := replaceFile(l.binaryFile(), binary, 0o755); err != nil {
 		return err
 	}
-	return replaceFile(l.configFile(), []byte(xml), 0o644)
+	if err := replaceFile(l.configFile(), []byte(xml), 0o644); err != nil {
+		return err
+	}
+	if size := valueOf(poolSizeField, xml); size != unlimitedPoolSize {
+		fmt.Fprintf(out, "Each function has at most %[1]s workers, so %[1]s queries that fail on a memory limit can block it until SYSTEM RELOAD FUNCTIONS. To lift the limit: --pool-size 0\n", size)
+	}
+	return nil
 }
 
 // replaceFile ignores the umask: the server runs as another user.

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"regexp"
@@ -18,7 +19,7 @@ import (
 // else the default.
 type Settings struct {
 	MaxBlobSize   uint64
-	PoolSize      uint
+	PoolSize      *uint // 0 is no limit
 	Timeout       time.Duration
 	ServerVersion string
 }
@@ -34,6 +35,7 @@ var (
 	timeoutField     = regexp.MustCompile(`(<command_(?:read|write)_timeout>)(\d+)`)
 	bitmapTypeField  = regexp.MustCompile(`(<name>bitmap</name><type>)([\w()]+)`)
 
+	revisionLine = regexp.MustCompile(`(?m)^\s*Revision \d+$`)
 	functionName = regexp.MustCompile(`<function>\s*<name>(\w+)`)
 )
 
@@ -45,14 +47,11 @@ func (s Settings) render(installed string) (string, error) {
 	xml := config.XML
 	for field, value := range map[*regexp.Regexp]string{
 		maxBlobSizeField: unlessZero(s.MaxBlobSize),
-		poolSizeField:    unlessZero(uint64(s.PoolSize)),
+		poolSizeField:    s.poolSizeOver(installed),
 		timeoutField:     unlessZero(uint64(max(0, s.Timeout.Milliseconds()))),
 		bitmapTypeField:  bitmapType,
 	} {
-		if match := field.FindStringSubmatch(installed); value == "" && match != nil {
-			value = match[2]
-		}
-		if value != "" {
+		if value = cmp.Or(value, valueOf(field, installed)); value != "" {
 			xml = field.ReplaceAllString(xml, "${1}"+value)
 		}
 	}
@@ -60,6 +59,32 @@ func (s Settings) render(installed string) (string, error) {
 	// makes an upgrade take effect by itself.
 	stamp := "    <installed_version>" + html.EscapeString(version.String()) + "</installed_version>\n    </function>"
 	return strings.ReplaceAll(xml, "</function>", stamp), nil
+}
+
+const (
+	formerPoolSize    = "16" // the default in an XML with no revision line
+	unlimitedPoolSize = "0"
+)
+
+// poolSizeOver returns "" to keep the installed size. The former default is not
+// kept, since nobody chose it and failed queries use it up: the server loses a
+// place whenever it throws between borrowing and using it (ShellCommandSource.cpp).
+func (s Settings) poolSizeOver(installed string) string {
+	switch {
+	case s.PoolSize != nil:
+		return fmt.Sprint(*s.PoolSize)
+	case valueOf(poolSizeField, installed) == formerPoolSize && !revisionLine.MatchString(installed):
+		return unlimitedPoolSize
+	default:
+		return ""
+	}
+}
+
+func valueOf(field *regexp.Regexp, xml string) string {
+	if match := field.FindStringSubmatch(xml); match != nil {
+		return match[2]
+	}
+	return ""
 }
 
 func bitmapTypeFor(serverVersion string) (string, error) {

@@ -66,6 +66,8 @@ func procNumber(pid int, file, field string) int {
 
 func TestConcurrentGoodAndBadQueries(t *testing.T) {
 	s := start(t, harness.Options{})
+	// Fewer workers than queries, so that they change hands.
+	mustInstall(t, s, "--pool-size", "16")
 	var group sync.WaitGroup
 	for query := range 32 {
 		group.Go(func() {

@@ -2,6 +2,7 @@ package rowbinary
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 
@@ -57,6 +58,19 @@ func (c *Column) declare(name string) error {
 
 // Value returns the value last read, which lasts until the next row. NULL is empty.
 func (c *Column) Value(in *Reader) []byte { return in.buffer[in.row+c.start:][:c.size] }
+
+// Int64 returns the value last read from a column of integers. It reports false
+// for NULL, and for a UInt64 that does not fit.
+func (c *Column) Int64(in *Reader) (int64, bool) {
+	var wide [8]byte
+	copy(wide[:], c.Value(in))
+	number := int64(binary.LittleEndian.Uint64(wide[:]))
+	if !c.Element.Signed() {
+		return number, c.size > 0 && number >= 0
+	}
+	excess := 64 - c.Element.Bits()
+	return number << excess >> excess, c.size > 0
+}
 
 // Read reads the column's value in the current row.
 func (c *Column) Read(in *Reader) error {
