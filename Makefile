@@ -8,14 +8,17 @@ NFPM := go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 
 # One package at a time: some tests need most of the machine's memory.
 TEST := go test -count=1 -p=1 -timeout=40m
-OLD_ENGINES := 25.8 24.8 23.10 23.6
+OTHER_ENGINES := 26.12 25.8 24.8 23.10 23.6
 DIST ?= dist
 FUZZTIME ?= 10m
 
-.PHONY: build demo sandbox test lint test-unit test-integration test-model test-versions fuzz bench dist clean
+.PHONY: build hive-jar demo sandbox test lint test-unit test-integration test-model test-versions fuzz bench dist clean
 
 build: need-go
 	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/chroaring ./cmd/chroaring
+
+hive-jar: need-java need-mvn
+	mvn --batch-mode --quiet --file hive package
 
 demo: need-npm build
 	@go run ./tests/demo
@@ -44,9 +47,10 @@ test-integration: need-go need-npm need-java need-mvn need-python3
 test-model: need-go need-npm need-python3
 	go test -count=1 -timeout=0 -v ./tests/model
 
-test-versions: $(OLD_ENGINES:%=test-clickhouse-%)
+test-versions: $(OTHER_ENGINES:%=test-clickhouse-%)
 	CHROARING_TEST_ENGINE=25.8 $(TEST) ./tests/migrate ./tests/hive -skip 'Killing|Stalled|ZooKeeper|Replication'
 	CHROARING_TEST_ENGINE=24.8 $(TEST) ./tests/migrate -skip 'Killing|S3|Distributed|ZooKeeper'
+	for engine in 25.8 24.8; do CHROARING_TEST_ENGINE=$$engine $(TEST) ./tests/server -run 'Pool|Revision1|CallsAtOnce|Inbox' || exit; done
 
 test-clickhouse-%: need-go need-java need-mvn need-python3
 	CHROARING_TEST_ENGINE=$* $(TEST) ./tests/sql
@@ -61,17 +65,17 @@ fuzz: need-go
 bench: need-go need-npm need-java need-mvn
 	go run ./tests/bench $(BENCHFLAGS)
 
-dist: need-go need-tar need-sha256sum
+dist: need-go need-tar need-sha256sum hive-jar
 	rm -f '$(DIST)'/chroaring[-_]* '$(DIST)/checksums.txt'
 	VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' NFPM='$(NFPM)' sh packaging/dist.sh '$(DIST)'
 
 clean:
-	rm -rf bin dist tests/java/*/target tests/java/target
+	rm -rf bin dist hive/target tests/java/*/target tests/java/target
 
 why-go := Go 1.26 or later builds everything
 why-npm := npm fetches the embedded ClickHouse
-why-java := a JDK 17 runs the Java library and Spark
-why-mvn := Maven builds the Java peer
-why-python3 := Python 3.11 with pip fetches and runs the older ClickHouse versions
+why-java := a JDK 17 builds the Hive jar, and runs the Java library and Spark
+why-mvn := Maven builds the Hive jar and the Java peer
+why-python3 := Python 3.11 with pip fetches and runs the other ClickHouse versions
 need-%:
 	@command -v $* >/dev/null || { echo "Please install $*. $(why-$*)" >&2; exit 1; }

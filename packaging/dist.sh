@@ -20,5 +20,6 @@ for ARCH in amd64 arm64; do
 		$NFPM package --config packaging/nfpm.yaml --packager $packager --target "$dist"
 	done
 done
+install -m 0644 hive/target/chroaring-hive.jar "$dist/chroaring-hive-${VERSION#v}.jar"
 cd "$dist"
 sha256sum chroaring[-_]* >checksums.txt

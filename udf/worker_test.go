@@ -39,6 +39,7 @@ var (
 	justString  = []string{"String"}
 	blobOfSeven = text(string(corpus.Legacy64(corpus.Buckets([]uint64{7}, false))))
 	seven       = corpus.Hex("0001 0700000000000000")
+	sparkRow    = "\x05" + strings.Repeat("\x00", 4095)
 	dynamicInt8 = slices.Concat([]byte{0x25, 0}, text("groupBitmap"), []byte{0, 1, 7})
 )
 
@@ -141,17 +142,25 @@ func TestRowsAllocateNothing(t *testing.T) {
 		"bitmapFromRoaringFormatInt32": append(slices.Clone(blobOfSeven), text("auto")...),
 		"roaringInspectFormat":         append(slices.Clone(blobOfSeven), text("auto")...),
 		"bitmapToRoaring":              slices.Concat(dynamicInt8, []byte{0, 1, 0xff}, text("legacy64")),
+		"bitmapFromRoaringFormat":      slices.Concat(text("\x01"+string(seven)), text("clickhouse")),
+		"roaringDigest":                slices.Concat(blobOfSeven, text("auto"+StrictSuffix), text("UInt8")),
+		"roaringFromSpark":             append(text(sparkRow), 0xff),
 	} {
-		types := []string{"String", "String"}
-		if name == "bitmapToRoaring" {
+		types, rows := []string{"String", "String"}, 100_000
+		switch name {
+		case "bitmapToRoaring":
 			types[0] = "Dynamic"
+		case "roaringDigest":
+			types = append(types, "String")
+		case "roaringFromSpark":
+			types[1], rows = "Int8", 2000
 		}
 		allocations := func(rows int) float64 {
 			input := chunk(types, slices.Repeat([][]byte{row}, rows)...)
 			return testing.AllocsPerRun(5, func() { require.NoError(t, Serve(name, bytes.NewReader(input), io.Discard, Options{})) })
 		}
 		// A row that straddles two reads has its type parsed again.
-		require.InDelta(t, allocations(1), allocations(100_000), 200, name)
+		require.InDelta(t, allocations(1), allocations(rows), 200, name)
 	}
 }
 
@@ -166,7 +175,7 @@ func BenchmarkServe(b *testing.B) {
 // FuzzServe wants whole, valid rows whatever comes in, and the same rows
 // however the input is cut into reads.
 func FuzzServe(f *testing.F) {
-	names := []string{"bitmapFromRoaring", "bitmapFromRoaringFormatInt16", "bitmapToRoaring", "roaringInspect", "roaringDigest"}
+	names := []string{"bitmapFromRoaring", "bitmapFromRoaringFormatInt16", "bitmapToRoaring", "roaringInspect", "roaringDigest", "roaringFromSpark"}
 	f.Add(uint8(0), slices.Concat(chunk(justString, blobOfSeven, text("")), chunk([]string{"LowCardinality(Nullable(String))"}, []byte{1})))
 	f.Add(uint8(1), chunk([]string{"FixedString(5)", "String"}, append(corpus.Hex("0107000000"), text("doris")...)))
 	f.Add(uint8(2), chunk([]string{"Dynamic", "String"}, slices.Concat(dynamicInt8, []byte{0, 1, 0xff}, text("legacy64")), append([]byte{0}, text("roaring32")...)))
@@ -174,6 +183,8 @@ func FuzzServe(f *testing.F) {
 		append(corpus.Hex("01 01 0f 3b300000 01 0000 6300 0100 0000 6300"), text("portable64")...)))
 	f.Add(uint8(3), chunk(justString, blobOfSeven, text("1,2")))
 	f.Add(uint8(4), chunk([]string{"String", "String", "String"}, slices.Concat(blobOfSeven, text("auto"), text("Int8"))))
+	f.Add(uint8(5), chunk([]string{"String", "Nullable(Int16)"}, append(text(sparkRow), 0, 0xfe, 0xff)))
+	f.Add(uint8(2), chunk([]string{"Dynamic", "String"}, slices.Concat([]byte{0x2e}, text("any"), []byte{0, 1}, dynamicInt8, []byte{0, 0}, text("doris"))))
 	f.Fuzz(func(t *testing.T, which uint8, input []byte) {
 		name, options := names[int(which)%len(names)], Options{MaxBlobSize: 1 << 16}
 		out, err := serve(name, input, options)

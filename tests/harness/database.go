@@ -2,13 +2,10 @@ package harness
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/stretchr/testify/require"
@@ -22,8 +19,17 @@ type Database struct {
 	Version string
 	DSN     string
 	Client  *clickhouse.Client // nil for an engine that cannot listen
-	local   *localEngine
+	piped   pipedEngine
 }
+
+// pipedEngine is one that cannot listen. It answers in TSVRaw.
+type pipedEngine interface {
+	query(sql string) (string, error)
+	kill()
+}
+
+// StartsForEachQuery is true if every query costs a new ClickHouse process.
+func (db *Database) StartsForEachQuery() bool { return wheels[db.Version].mode == localMode }
 
 // Open returns the server in $CHROARING_TEST_DSN, or else starts the version in
 // $CHROARING_TEST_ENGINE, or else the current one.
@@ -43,16 +49,15 @@ func Open() (db *Database, closeDB func(), err error) {
 	return &Database{DSN: dsn, Client: client}, client.Close, nil
 }
 
-// A query that takes longer has hung.
-const queryTimeout = 100 * time.Second
-
-// Tests put their data into the text of a query.
-const largeQueries = "1000000000"
-
 // Try runs a query whose columns are strings without tabs or line breaks, or numbers.
 func (db *Database) Try(sql string) ([][]string, error) {
-	if db.local != nil {
-		return db.local.query(sql)
+	if db.piped != nil {
+		text, err := db.piped.query(sql)
+		var rows [][]string
+		for line := range strings.Lines(text) {
+			rows = append(rows, strings.Split(strings.TrimSuffix(line, "\n"), "\t"))
+		}
+		return rows, err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout)
 	defer cancel()
@@ -95,42 +100,4 @@ func Blobs(blobs ...[]byte) string {
 		fmt.Fprintf(&lines, "%d\t%x\n", id, blob)
 	}
 	return "(SELECT id, unhex(digits) AS blob FROM format(TSV, 'id UInt32, digits String', " + chsql.Quote(lines.String()) + "))"
-}
-
-// localEngine starts a process for each query. It replays earlier statements
-// first: clickhouse local of this age loads stored tables before it loads the
-// functions that they call.
-type localEngine struct {
-	version, dir string
-	options      []string
-	history      string
-}
-
-func (l *localEngine) query(sql string) ([][]string, error) {
-	command, err := engineCommand(l.version, append(l.options, "--multiquery", "--output-format=TSVRaw", "--max_query_size="+largeQueries)...)
-	if err := errors.Join(err, os.RemoveAll(filepath.Join(l.dir, "data"))); err != nil {
-		return nil, err
-	}
-	var stdout, stderr strings.Builder
-	command.Dir, command.Stdin, command.Stdout, command.Stderr = l.dir, strings.NewReader(l.history+sql), &stdout, &stderr
-	if err := command.Start(); err != nil {
-		return nil, err
-	}
-	defer time.AfterFunc(queryTimeout, func() { _ = command.Process.Kill() }).Stop()
-	if err := command.Wait(); err != nil {
-		return nil, fmt.Errorf("%w: %s", err, &stderr)
-	}
-	if strings.Contains(stderr.String(), "Exception") {
-		return nil, errors.New(stderr.String())
-	}
-	if strings.HasPrefix(sql, "DROP DATABASE") {
-		l.history = ""
-	} else if !strings.HasPrefix(sql, "SELECT") {
-		l.history += sql + ";\n"
-	}
-	var rows [][]string
-	for line := range strings.Lines(stdout.String()) {
-		rows = append(rows, strings.Split(strings.TrimSuffix(line, "\n"), "\t"))
-	}
-	return rows, nil
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"time"
 )
 
 // CurrentEngine is the version of ClickHouse that tests use unless told otherwise.
@@ -16,16 +17,28 @@ const CurrentEngine = "26.7"
 
 const currentRelease = "26.7.3-stable.1"
 
-// Older versions come from chDB's Python wheels. The later two hold the whole
-// of clickhouse-server; the earlier two cannot listen.
-var wheels = map[string]struct {
-	release string
-	listens bool
-}{
-	"23.6":  {"0.15.0", false},
-	"23.10": {"1.0.2", false},
-	"24.8":  {"3.2.0", true},
-	"25.8":  {"3.7.2", true},
+// A query that takes longer has hung.
+const queryTimeout = 100 * time.Second
+
+// Tests put their data into the text of a query.
+const largeQueries = "1000000000"
+
+// wheel is one of chDB's Python packages, from which the other versions come.
+type wheel struct{ project, release, mode string }
+
+// How a wheel can be run.
+const (
+	localMode   = "local"   // a process for each query
+	serverMode  = "server"  // the whole of clickhouse-server
+	sessionMode = "session" // one process that cannot listen
+)
+
+var wheels = map[string]wheel{
+	"23.6":  {"chdb", "0.15.0", localMode},
+	"23.10": {"chdb", "1.0.2", localMode},
+	"24.8":  {"chdb", "3.2.0", serverMode},
+	"25.8":  {"chdb", "3.7.2", serverMode},
+	"26.12": {"chdb-core", "26.12.0", sessionMode},
 }
 
 //go:embed engine/wheel.py
@@ -44,12 +57,8 @@ func engineCommand(version string, options ...string) (*exec.Cmd, error) {
 	if !known {
 		return nil, fmt.Errorf("no engine for ClickHouse %q", version)
 	}
-	mode := "local"
-	if wheel.listens {
-		mode = "server"
-	}
-	library, err := wheelLibrary(wheel.release)
-	return exec.Command("python3", append([]string{"-c", wheelDriver, library, mode}, options...)...), err
+	library, err := wheel.library()
+	return exec.Command("python3", append([]string{"-c", wheelDriver, library, wheel.mode}, options...)...), err
 }
 
 func currentLibrary() (string, error) {
@@ -65,17 +74,21 @@ func currentLibrary() (string, error) {
 	return filepath.Join(dir, "node_modules", pkg, "libchdb.so"), err
 }
 
-func wheelLibrary(release string) (string, error) {
-	dir, err := cached("chdb-"+release, func(dir string) error {
-		_, err := runIn("", "python3", "-m", "pip", "install", "--quiet", "--no-deps", "--only-binary=:all:", "--target", dir, "chdb=="+release)
+func (w wheel) install() (folder string, err error) {
+	return cached(w.project+"-"+w.release, func(dir string) error {
+		_, err := runIn("", "python3", "-m", "pip", "install", "--quiet", "--no-deps", "--only-binary=:all:", "--target", dir, w.project+"=="+w.release)
 		return err
 	})
+}
+
+func (w wheel) library() (string, error) {
+	dir, err := w.install()
 	if err != nil {
 		return "", err
 	}
 	libraries, _ := filepath.Glob(filepath.Join(dir, "chdb", "_chdb*.so"))
 	if len(libraries) == 0 {
-		return "", fmt.Errorf("chdb %s: %w", release, os.ErrNotExist)
+		return "", fmt.Errorf("chdb %s: %w", w.release, os.ErrNotExist)
 	}
 	return libraries[0], nil
 }

@@ -125,10 +125,17 @@ func (s *Server) Exited() <-chan struct{} { return s.daemon.exited }
 func (s *Server) Restart() error {
 	s.Kill()
 	options := []string{"--config-file=" + filepath.Join(s.Dir, "config.xml")}
-	if wheel, old := wheels[s.Engine]; old && !wheel.listens {
-		s.local = &localEngine{version: s.Engine, dir: s.Dir, options: options}
+	switch wheel, isWheel := wheels[s.Engine]; {
+	case wheel.mode == localMode:
+		s.piped = &localEngine{version: s.Engine, dir: s.Dir, options: options}
 		return nil
-	} else if !old {
+	case wheel.mode == sessionMode:
+		session, err := startSession(wheel, s.Dir)
+		if err == nil {
+			s.piped = session
+		}
+		return err
+	case !isWheel:
 		options = append(options, "--path="+filepath.Join(s.Dir, "data"), "--listen_host=127.0.0.1",
 			fmt.Sprint("--tcp_port=", s.Port), fmt.Sprint("--http_port=", s.HTTPPort), "--query="+listenForever)
 	}
@@ -147,6 +154,10 @@ func (s *Server) Restart() error {
 
 // Kill ends the server and its workers as kill -9 does.
 func (s *Server) Kill() {
+	if s.piped != nil {
+		s.piped.kill()
+		s.piped = nil
+	}
 	if s.daemon != nil {
 		s.daemon.kill()
 		s.Client.Close()

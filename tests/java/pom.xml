@@ -7,7 +7,7 @@
 
   <modules>
     <module>peer</module>
-    <module>hive</module>
+    <module>../../hive</module>
     <module>spark</module>
     <module>hiveshell</module>
   </modules>

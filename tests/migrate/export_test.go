@@ -247,6 +247,22 @@ func TestExportOfOtherStates(t *testing.T) {
 	require.Equal(t, fmt.Sprintf("%X %X", legacy("1 2"), legacy("7")), s.text("SELECT hex(assumeNotNull(a)), hex(assumeNotNull(b)) FROM file('out.parquet')"))
 }
 
+func TestExportOfSimpleAggregatesAndNullableStates(t *testing.T) {
+	s := start(t)
+	s.exec(`CREATE TABLE cdp.tags (tag UInt8, simple SimpleAggregateFunction(anyLast, AggregateFunction(groupBitmap, Int32)),
+			nullable AggregateFunction(groupBitmap, Nullable(UInt64))) ENGINE = AggregatingMergeTree ORDER BY tag`,
+		// Tag 0 has only NULLs, tag 1 a small state, and tag 2 a large one.
+		`INSERT INTO cdp.tags SELECT tag, groupBitmapState(toInt32(-tag)), groupBitmapState(if(number < [0, 2, 40][tag + 1], number, NULL))
+			FROM numbers(50) ARRAY JOIN [0, 1, 2] AS tag GROUP BY tag`)
+	require.Equal(t, 45, s.exportJSON(0, s.exportArgs("file('out.parquet')")...).Members)
+	require.Equal(t, "[0] []\n[-1] [0,1]\n[-2] "+s.text("SELECT toString(range(40))"), s.text(`SELECT toString(bitmapToArray(bitmapFromRoaringInt64(simple))),
+		toString(bitmapToArray(bitmapFromRoaring(nullable))) FROM file('out.parquet') ORDER BY tag`))
+
+	result := harness.Chroaring(t, s.exportViewArgs("groupBitmapOrNullState(1) AS flagged", "file('other.parquet')")...)
+	require.Equal(t, 1, result.Code)
+	require.Contains(t, result.Stderr, "groupBitmapOrNull, UInt8) are not those of a plain bitmap")
+}
+
 func TestExportUnderProfilesAndGrants(t *testing.T) {
 	accounts := []harness.Account{
 		{Name: "limit", Settings: "limit=41 offset=1 additional_result_filter=0"},

@@ -2,9 +2,12 @@
 package release
 
 import (
+	"archive/zip"
 	"debug/elf"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,10 +45,24 @@ func requireInstalls(t *testing.T, binary string) (version string) {
 	return s.Text(t, "SELECT chroaringVersion('')")
 }
 
+// Hive 2 and 3 run on Java 8.
+func requireHiveJar(t *testing.T, path string) {
+	const java8 = 52
+	jar, err := zip.OpenReader(path)
+	require.NoError(t, err)
+	for _, name := range []string{"GroupBitmap", "GroupBitmapStream", "BitmapToString", "Bitmaps"} {
+		class, err := fs.ReadFile(jar, "chroaring/hive/"+name+".class")
+		require.NoError(t, err)
+		require.EqualValues(t, java8, binary.BigEndian.Uint16(class[6:]), name)
+	}
+	require.NoError(t, jar.Close())
+}
+
 func TestDist(t *testing.T) {
 	dist := t.TempDir()
 	in(t, harness.Root(), "make", "dist", "VERSION=v1.2.3", "DIST="+dist)
-	require.Equal(t, 6, strings.Count(in(t, dist, "sha256sum", "--check", "checksums.txt"), ": OK"))
+	require.Equal(t, 7, strings.Count(in(t, dist, "sha256sum", "--check", "checksums.txt"), ": OK"))
+	requireHiveJar(t, filepath.Join(dist, "chroaring-hive-1.2.3.jar"))
 
 	for arch, machine := range map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64} {
 		name := "chroaring_1.2.3_linux_" + arch
@@ -74,7 +91,7 @@ func TestGoInstallFromAClone(t *testing.T) {
 func TestCodecOnArm64(t *testing.T) {
 	qemu, err := exec.LookPath("qemu-aarch64")
 	harness.Need(t, err)
-	in(t, harness.Root(), "GOARCH=arm64", "CGO_ENABLED=0", "go", "test", "-count=1", "-exec", qemu, "-skip", "Prefixes|Alloc", "./formats/...", "./udf")
+	in(t, harness.Root(), "GOARCH=arm64", "CGO_ENABLED=0", "go", "test", "-count=1", "-exec", qemu, "-skip", "Prefixes|Alloc", "./formats/...", "./udf/...")
 }
 
 func TestDemo(t *testing.T) {

@@ -9,13 +9,14 @@ import (
 
 	"github.com/chroaring/chroaring/tests/corpus"
 	"github.com/chroaring/chroaring/tests/harness"
+	"github.com/chroaring/chroaring/udf"
 )
 
 func TestCorruptionFailsTheQuery(t *testing.T) {
 	good := legacy("1 2 3")
 	for i, c := range corpus.Corruptions() {
 		// Every query costs a process on these engines, and the rules are the codec's.
-		if db.Client == nil && i%12 != 0 {
+		if db.StartsForEachQuery() && i%12 != 0 {
 			continue
 		}
 		for _, place := range []struct{ row, of int }{{0, 1}, {0, 100_000}, {39_999, 100_000}, {99_999, 100_000}} {
@@ -30,7 +31,7 @@ func TestCorruptStateIsNotExported(t *testing.T) {
 	// ClickHouse 26.7 loads this unsorted array. An engine that refuses it is right too.
 	unsorted := "01 16 3a300000 01000000 0000 0200 10000000 0300 0100 0200"
 	requireFails(t, "SELECT bitmapToRoaring(CAST("+literal(corpus.Hex(unsorted))+" AS AggregateFunction(groupBitmap, UInt32)), 'legacy64')",
-		"array values must strictly ascend", "failed alloc")
+		"array values must strictly ascend", "failed alloc", "array elements not strictly increasing")
 }
 
 func TestInspectSetsBadRowsAside(t *testing.T) {
@@ -59,4 +60,19 @@ func TestDigest(t *testing.T) {
 	require.Equal(t, "1 0 5001", db.Text(t, "SELECT toUInt8(%[1]s = %[2]s), toUInt8(%[1]s = %[3]s), tupleElement(%[1]s, 'cardinality')",
 		digest(blob, "UInt64"), digest("toString(bitmapFromRoaringInt32("+blob+"))", "Int32"), digest(legacy("1-5000 70001"), "UInt64")))
 	require.Contains(t, db.Text(t, "SELECT tupleElement(%s, 'error')", digest(blob, "UInt16")), "member 70000 does not fit UInt16")
+}
+
+func TestStrictDigestRefusesSwappedKeys(t *testing.T) {
+	// A Doris value of one bucket, whose key 3 is written both ways.
+	const lows = "3a300000 01000000 0000 0100 10000000 0500 0600"
+	sound, swapped := literal(corpus.Hex("04 01 03000000"+lows)), literal(corpus.Hex("04 01 00000003"+lows))
+	digest := func(blob, format string) string {
+		return db.Text(t, "SELECT d.1, d.2, d.3 FROM (SELECT roaringDigest(%s, '%s', 'UInt64') AS d)", blob, format)
+	}
+	for _, format := range []string{"doris", "starrocks"} {
+		require.Regexp(t, `^2 \d+ $`, digest(swapped, format))
+		require.Regexp(t, "^0 0 "+udf.SuspectPrefix+".*12884901893", digest(swapped, format+udf.StrictSuffix))
+		require.Equal(t, digest(sound, format), digest(sound, format+udf.StrictSuffix))
+		require.Equal(t, digest("'bad'", format), digest("'bad'", format+udf.StrictSuffix))
+	}
 }

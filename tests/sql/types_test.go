@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -26,7 +27,8 @@ func TestBlobArgumentTypes(t *testing.T) {
 		blob, "materialize(" + blob + ")", "toNullable(" + blob + ")", "materialize(toNullable(" + blob + "))",
 		"toLowCardinality(materialize(" + blob + "))", "toLowCardinality(materialize(toNullable(" + blob + ")))",
 		"toFixedString(materialize(" + blob + "), 29)", "toFixedString(" + blob + ", 35)", "toNullable(toFixedString(materialize(" + blob + "), 35))",
-		"bitmapBuild(materialize([1000, 1]))",
+		"CAST(materialize(" + blob + ") AS SimpleAggregateFunction(anyLast, String))",
+		"CAST(materialize(" + blob + ") AS SimpleAggregateFunction(anyLast, Nullable(String)))",
 	} {
 		require.Equal(t, "[1,1000] [1,1000] 2\n[1,1000] [1,1000] 2", db.Text(t, "SELECT %s, %s, tupleElement(roaringInspect(%s), 'cardinality') FROM numbers(2)",
 			members("bitmapFromRoaring("+argument+")"), members("bitmapFromRoaringFormatInt16("+argument+", 'auto')"), argument), argument)
@@ -42,6 +44,43 @@ func TestFixedStringThatEndsInZero(t *testing.T) {
 		require.Equal(t, "[1,2]", rows[0][0])
 	}
 	require.Equal(t, "[1,2]", db.Text(t, "SELECT "+members("bitmapFromRoaring(substring("+fixed+", 1))")))
+}
+
+// Newer servers cast a state to String, which a narrower one does not survive under detection.
+func TestStateAsABlob(t *testing.T) {
+	const state = "bitmapBuild(materialize([1000, 1]))"
+	require.Equal(t, "[1,1000] [1,1000] [1,1000] 2", db.Text(t, "SELECT %s, %s, %s, tupleElement(roaringInspect(%s), 'cardinality')", members("bitmapFromRoaringUInt16("+state+")"),
+		members("bitmapFromRoaringFormatInt16("+state+", 'auto')"), members("bitmapFromRoaringFormat("+state+", 'clickhouse')"), state))
+	requireMembersOr(t, "bitmapFromRoaring("+state+")", "[1,1000]", "UInt16.*UInt64.*name the format 'clickhouse'")
+	requireMembersOr(t, "bitmapFromRoaring((SELECT groupBitmapState(toNullable(number)) FROM numbers(2)))", "[0,1]", "Nullable column.*name the format 'clickhouse'")
+}
+
+func requireMembersOr(t *testing.T, bitmap, want, refusal string) {
+	t.Helper()
+	if rows, err := db.Try("SELECT " + members(bitmap)); err == nil {
+		require.Equal(t, want, rows[0][0], bitmap)
+	} else if db.Version != "23.6" {
+		require.Regexp(t, refusal, err.Error(), bitmap)
+	}
+}
+
+// Without its trailing zeros, each of these has the size of a narrower state.
+func TestSmallStateInAFixedString(t *testing.T) {
+	for _, c := range []struct{ element, narrower, state, want string }{
+		{"UInt64", "UInt32", "0002 0500000000000080 0000000000000000", "[0,9223372036854775813]"},
+		{"UInt32", "UInt16", "0002 01000201 00000000", "[0,16908289]"},
+		{"UInt32", "UInt8", "0002 01020000 00000000", "[0,513]"},
+		{"UInt16", "UInt8", "0003 0102 0300 0000", "[0,3,513]"},
+		{"Int32", "Int8", "0001 c8000000", "[200]"},
+	} {
+		state := corpus.Hex(c.state)
+		fixed := fmt.Sprintf("toFixedString(materialize(%s), %d)", literal(state), len(state))
+		requireMembersOr(t, "bitmapFromRoaring"+c.element+"("+fixed+")", c.want, `\b`+c.narrower+`\b.*\b`+c.element)
+		require.Equal(t, c.want, db.Text(t, "SELECT "+members("bitmapFromRoaring"+c.element+"(substring("+fixed+", 1))")))
+		// This is what the newer servers send.
+		trimmed := literal(bytes.TrimRight(state, "\x00"))
+		require.Regexp(t, c.narrower+".*"+c.element, db.Text(t, "SELECT tupleElement(roaringDigest(%s, 'auto', '%s'), 'error')", trimmed, c.element))
+	}
 }
 
 func TestNullAndEmpty(t *testing.T) {
@@ -80,17 +119,25 @@ func TestWrongTypes(t *testing.T) {
 
 func TestStatesOfOtherAggregates(t *testing.T) {
 	for state, want := range map[string]string{
-		"groupBitmapState(number)":                                     "[0,1,2]",
-		"groupBitmapState(nullIf(number, 1))":                          "[0,2]",
-		"groupBitmapState(nullIf(number * 0, 0))":                      "[]",
-		"groupBitmapStateIf(number, number > 0)":                       "[1,2]",
-		"groupBitmapIfState(number, number > 0)":                       "[1,2]",
-		"groupBitmapOrState(bitmapBuild([number, 7]))":                 "[0,1,2,7]",
-		"groupBitmapAndState(bitmapBuild([number, 7]))":                "[7]",
-		"groupBitmapMergeState(bitmapBuild([number]))":                 "[0,1,2]",
-		"bitmapAndnot(bitmapBuild(range(99)), bitmapBuild(range(99)))": "[]",
+		"groupBitmapState(number)":                                "[0,1,2]",
+		"groupBitmapState(nullIf(number, 1))":                     "[0,2]",
+		"groupBitmapState(nullIf(number * 0, 0))":                 "[]",
+		"groupBitmapStateIf(number, number > 0)":                  "[1,2]",
+		"groupBitmapIfState(number, number > 0)":                  "[1,2]",
+		"groupBitmapIfState(nullIf(number, 1), number > 0)":       "[2]",
+		"groupBitmapIfState(nullIf(number, 1), number > 9)":       "[]",
+		"groupBitmapIfState(number, toNullable(number > 0))":      "[1,2]",
+		"groupBitmapArrayState([number, NULL, 9])":                "[0,1,2,9]",
+		"groupBitmapOrIfState(bitmapBuild([number]), number > 9)": "[]",
+		"CAST(groupBitmapState(number) AS SimpleAggregateFunction(anyLast, AggregateFunction(groupBitmap, UInt64)))": "[0,1,2]",
+		"groupBitmapOrState(bitmapBuild([number, 7]))":                                                               "[0,1,2,7]",
+		"groupBitmapAndState(bitmapBuild([number, 7]))":                                                              "[7]",
+		"groupBitmapMergeState(bitmapBuild([number]))":                                                               "[0,1,2]",
+		"bitmapAndnot(bitmapBuild(range(99)), bitmapBuild(range(99)))":                                               "[]",
 	} {
-		require.Equal(t, want, db.Text(t, "SELECT %s FROM numbers(3) LIMIT 1", members("bitmapFromRoaring(bitmapToRoaring("+state+", 'portable64'))")), state)
+		for _, call := range []string{"(bitmapToRoaring(" + state + ", 'portable64'))", "Format(" + state + ", 'clickhouse')", "Format(toString(" + state + "), 'clickhouse')"} {
+			require.Equal(t, want, db.Text(t, "SELECT %s FROM numbers(3) LIMIT 1", members("bitmapFromRoaring"+call)), call)
+		}
 	}
 	name := database(t)
 	db.Exec(t, "CREATE TABLE "+name+".t (b AggregateFunction(groupBitmapOr, AggregateFunction(groupBitmap, Int8))) ENGINE = MergeTree ORDER BY tuple()",

@@ -30,10 +30,12 @@ func requireLoads(t *testing.T, vectors []corpus.Vector) {
 }
 
 // requireJavaReads takes each vector through ClickHouse and back into Java.
+// A state of 64-bit members becomes a narrower one only if its format is named.
 func requireJavaReads(t *testing.T, vectors []corpus.Vector) {
 	rows := db.Rows(t, `SELECT hex(bitmapToRoaring(b, 'legacy64')), hex(bitmapToRoaring(b, 'portable64')),
-		hex(bitmapToRoaring(bitmapFromRoaringUInt32(if(tupleElement(roaringInspect(blob), 'max') < 4294967296, blob, '')), 'roaring32'))
-		FROM (SELECT id, blob, bitmapFromRoaring(blob) AS b FROM %s) ORDER BY id`, blobsOf(vectors, slices.Clone))
+		hex(bitmapToRoaring(bitmapFromRoaringFormatUInt32(if(tupleElement(found, 'max') < 4294967296, blob, ''),
+			if(tupleElement(found, 'format') = 'clickhouse', 'clickhouse', 'auto')), 'roaring32'))
+		FROM (SELECT id, blob, bitmapFromRoaring(blob) AS b, roaringInspect(blob) AS found FROM %s) ORDER BY id`, blobsOf(vectors, slices.Clone))
 	var records [][]byte
 	for _, row := range rows {
 		for i, format := range []string{"legacy64", "portable64", "roaring32"} {

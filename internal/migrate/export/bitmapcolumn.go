@@ -2,7 +2,6 @@ package export
 
 import (
 	"fmt"
-	"regexp"
 
 	"github.com/chroaring/chroaring/formats"
 	"github.com/chroaring/chroaring/internal/chsql"
@@ -16,10 +15,12 @@ type bitmapColumn struct {
 	element formats.Element // that the format can hold
 }
 
-var firstInteger = regexp.MustCompile(`U?Int\d+`)
-
 func newBitmapColumn(c chsql.Column, format formats.Format) (bitmapColumn, error) {
-	element, err := formats.ParseElement(firstInteger.FindString(c.Type.Base))
+	state, known := c.Type.StateLayout()
+	if !known {
+		return bitmapColumn{}, fmt.Errorf("%s: the bytes of %v are not those of a plain bitmap; leave the column out with --from 'view(SELECT ...)'", chsql.Name(c.Name), c.Type)
+	}
+	element, err := formats.ParseElement(state.Element)
 	if err != nil {
 		return bitmapColumn{}, fmt.Errorf("%s: %w", chsql.Name(c.Name), err)
 	}
@@ -39,9 +40,5 @@ func (c bitmapColumn) blobDigest(blob string) string { return engine.Digest(blob
 
 // stateDigest is blobDigest for the table's state.
 func (c bitmapColumn) stateDigest() string {
-	// The states of groupBitmapOr and its like have bytes before the bitmap.
-	if c.Type.BitmapElement() == "" {
-		return c.blobDigest(c.blob())
-	}
 	return engine.StateDigest(chsql.Name(c.Name), c.element)
 }

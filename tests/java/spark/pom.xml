@@ -10,7 +10,7 @@
   <dependencies>
     <dependency>
       <groupId>chroaring</groupId>
-      <artifactId>hive</artifactId>
+      <artifactId>chroaring-hive</artifactId>
       <version>1</version>
     </dependency>
     <dependency>
