@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/chroaring/chroaring/internal/report"
+	"github.com/chroaring/chroaring/tests/corpus"
 	"github.com/chroaring/chroaring/tests/harness"
 )
 
@@ -261,6 +263,18 @@ func TestExportOfSimpleAggregatesAndNullableStates(t *testing.T) {
 	result := harness.Chroaring(t, s.exportViewArgs("groupBitmapOrNullState(1) AS flagged", "file('other.parquet')")...)
 	require.Equal(t, 1, result.Code)
 	require.Contains(t, result.Stderr, "groupBitmapOrNull, UInt8) are not those of a plain bitmap")
+}
+
+func TestExportAsArt64(t *testing.T) {
+	s := start(t)
+	s.exec("CREATE TABLE cdp.tags ENGINE = Memory AS SELECT groupBitmapState(toInt64(number * 70000 - 1)) AS users FROM numbers(100000)")
+	require.Equal(t, 100_000, s.exportJSON(0, s.exportArgs("file('out.parquet')", "--format", "art64")...).Members)
+	blob := corpus.Hex(s.text("SELECT hex(assumeNotNull(users)) FROM file('out.parquet')"))
+	for _, version := range harness.RoaringVersions {
+		read, err := harness.Peer(version, [][]byte{[]byte("art64"), blob}, "read")
+		harness.Need(t, err)
+		require.True(t, slices.Equal(corpus.Set("69999-6999929999/70000 0xffffffffffffffff"), harness.Longs(read[0])), version)
+	}
 }
 
 func TestExportUnderProfilesAndGrants(t *testing.T) {

@@ -97,8 +97,8 @@ func TestFormatArgument(t *testing.T) {
 	for _, format := range []string{"'LEGACY64'", "toNullable('legacy64')", "toLowCardinality(materialize('legacy64'))", "toFixedString('legacy64', 8)"} {
 		require.Equal(t, "[5]", db.Text(t, "SELECT "+members("bitmapFromRoaringFormat("+legacy("5")+", "+format+")")))
 	}
-	require.Equal(t, "[1,2]\n[1,2]\n[1,2]\n[1,2]\n[1,2]", db.Text(t,
-		"SELECT %s FROM (SELECT arrayJoin(['portable64', 'legacy64', 'roaring32', 'doris', 'starrocks']) AS f)",
+	require.Equal(t, "[1,2]\n[1,2]\n[1,2]\n[1,2]\n[1,2]\n[1,2]", db.Text(t,
+		"SELECT %s FROM (SELECT arrayJoin(['portable64', 'legacy64', 'roaring32', 'art64', 'doris', 'starrocks']) AS f)",
 		members("bitmapFromRoaringFormat(bitmapToRoaring(bitmapBuild([1, 2]), f), f)")))
 
 	requireFails(t, "SELECT bitmapFromRoaringFormat('', 'legacy')", `unsupported format "legacy"`)

@@ -34,24 +34,24 @@ func requireLoads(t *testing.T, vectors []corpus.Vector) {
 func requireJavaReads(t *testing.T, vectors []corpus.Vector) {
 	rows := db.Rows(t, `SELECT hex(bitmapToRoaring(b, 'legacy64')), hex(bitmapToRoaring(b, 'portable64')),
 		hex(bitmapToRoaring(bitmapFromRoaringFormatUInt32(if(tupleElement(found, 'max') < 4294967296, blob, ''),
-			if(tupleElement(found, 'format') = 'clickhouse', 'clickhouse', 'auto')), 'roaring32'))
+			if(tupleElement(found, 'format') = 'clickhouse', 'clickhouse', 'auto')), 'roaring32')), hex(bitmapToRoaring(b, 'art64'))
 		FROM (SELECT id, blob, bitmapFromRoaring(blob) AS b, roaringInspect(blob) AS found FROM %s) ORDER BY id`, blobsOf(vectors, slices.Clone))
 	var records [][]byte
 	for _, row := range rows {
-		for i, format := range []string{"legacy64", "portable64", "roaring32"} {
+		for i, format := range []string{"legacy64", "portable64", "roaring32", "art64"} {
 			records = append(records, []byte(format), corpus.Hex(row[i]))
 		}
 	}
 	for _, version := range harness.RoaringVersions {
 		read, err := harness.Peer(version, records, "read")
 		harness.Need(t, err)
-		require.Len(t, read, 3*len(vectors))
+		require.Len(t, read, 4*len(vectors))
 		for i, record := range read {
-			want := vectors[i/3].Members
-			if i%3 == 2 && len(want) > 0 && slices.Max(want)>>32 != 0 {
+			want := vectors[i/4].Members
+			if i%4 == 2 && len(want) > 0 && slices.Max(want)>>32 != 0 {
 				want = nil
 			}
-			require.True(t, slices.Equal(want, harness.Longs(record)), "%s as %s in Java %s", vectors[i/3].Name, records[2*i], version)
+			require.True(t, slices.Equal(want, harness.Longs(record)), "%s as %s in Java %s", vectors[i/4].Name, records[2*i], version)
 		}
 	}
 }
