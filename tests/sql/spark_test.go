@@ -31,7 +31,7 @@ func TestSparkBucketTypes(t *testing.T) {
 func TestSparkRefusals(t *testing.T) {
 	requireFails(t, "SELECT "+fromSpark(sparkRow, "NULL"), "argument bucket: it is NULL")
 	requireFails(t, "SELECT "+fromSpark(sparkRow, "18446744073709551615"), "does not fit Int64", "cannot be safely converted")
-	requireFails(t, "SELECT "+fromSpark(sparkRow, "281474976710656"), "does not fit Int64")
+	requireFails(t, "SELECT "+fromSpark(sparkRow, "281474976710656"), "outside Int64")
 	requireFails(t, "SELECT "+fromSpark(sparkRow, "1.5"), "expected an integer", "cannot be safely converted")
 	requireFails(t, "SELECT "+fromSpark(legacy("1 2"), "1"), "4096")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/chroaring/chroaring/internal/list"
 	"github.com/chroaring/chroaring/tests/corpus"
 	"github.com/chroaring/chroaring/tests/harness"
 )
@@ -82,8 +83,27 @@ func TestRandomBitmapsFromJava(t *testing.T) {
 		}
 	}
 	require.Len(t, vectors, 1200)
+	suspects, vectors := list.Filter(vectors, looksSwapped), slices.DeleteFunc(slices.Clone(vectors), looksSwapped)
 	requireLoads(t, vectors)
 	requireJavaReads(t, vectors[:200])
+
+	rows := db.Rows(t, "SELECT tupleElement(roaringInspect(blob), 'error'), %s FROM %s ORDER BY id",
+		fingerprint("bitmapFromRoaringFormat(blob, 'clickhouse')"), blobsOf(suspects, slices.Clone))
+	require.NotEmpty(t, rows)
+	for i, vector := range suspects {
+		require.Contains(t, rows[i][0], "clickhouse-swapped", vector.Name)
+		require.Equal(t, fingerprintOf(vector.Members), rows[i][1], vector.Name)
+	}
+}
+
+// looksSwapped is true for a large state whose keys are all multiples of 2^16,
+// and not all zero. Detection refuses it.
+func looksSwapped(vector corpus.Vector) bool {
+	var keyBits uint64
+	for _, member := range vector.Members {
+		keyBits |= member >> 32
+	}
+	return strings.HasSuffix(vector.Name, "clickhouse") && vector.Blob[0] == 1 && keyBits != 0 && keyBits%(1<<16) == 0
 }
 
 func TestEdgesBothWays(t *testing.T) {
