@@ -119,21 +119,21 @@ func TestWrongTypes(t *testing.T) {
 
 func TestStatesOfOtherAggregates(t *testing.T) {
 	for state, want := range map[string]string{
-		"groupBitmapState(number)":                                "[0,1,2]",
-		"groupBitmapState(nullIf(number, 1))":                     "[0,2]",
-		"groupBitmapState(nullIf(number * 0, 0))":                 "[]",
-		"groupBitmapStateIf(number, number > 0)":                  "[1,2]",
-		"groupBitmapIfState(number, number > 0)":                  "[1,2]",
-		"groupBitmapIfState(nullIf(number, 1), number > 0)":       "[2]",
-		"groupBitmapIfState(nullIf(number, 1), number > 9)":       "[]",
-		"groupBitmapIfState(number, toNullable(number > 0))":      "[1,2]",
-		"groupBitmapArrayState([number, NULL, 9])":                "[0,1,2,9]",
-		"groupBitmapOrIfState(bitmapBuild([number]), number > 9)": "[]",
-		"CAST(groupBitmapState(number) AS SimpleAggregateFunction(anyLast, AggregateFunction(groupBitmap, UInt64)))": "[0,1,2]",
-		"groupBitmapOrState(bitmapBuild([number, 7]))":                                                               "[0,1,2,7]",
-		"groupBitmapAndState(bitmapBuild([number, 7]))":                                                              "[7]",
-		"groupBitmapMergeState(bitmapBuild([number]))":                                                               "[0,1,2]",
-		"bitmapAndnot(bitmapBuild(range(99)), bitmapBuild(range(99)))":                                               "[]",
+		"groupBitmapState(number)":                                     "[0,1,2]",
+		"groupBitmapState(nullIf(number, 1))":                          "[0,2]",
+		"groupBitmapState(nullIf(number * 0, 0))":                      "[]",
+		"groupBitmapStateIf(number, number > 0)":                       "[1,2]",
+		"groupBitmapIfState(number, number > 0)":                       "[1,2]",
+		"groupBitmapIfState(nullIf(number, 1), number > 0)":            "[2]",
+		"groupBitmapIfState(nullIf(number, 1), number > 9)":            "[]",
+		"groupBitmapIfState(number, toNullable(number > 0))":           "[1,2]",
+		"groupBitmapArrayState([number, NULL, 9])":                     "[0,1,2,9]",
+		"groupBitmapOrIfState(bitmapBuild([number]), number > 9)":      "[]",
+		"anyLastSimpleState(bitmapBuild([4, 5]))":                      "[4,5]",
+		"groupBitmapOrState(bitmapBuild([number, 7]))":                 "[0,1,2,7]",
+		"groupBitmapAndState(bitmapBuild([number, 7]))":                "[7]",
+		"groupBitmapMergeState(bitmapBuild([number]))":                 "[0,1,2]",
+		"bitmapAndnot(bitmapBuild(range(99)), bitmapBuild(range(99)))": "[]",
 	} {
 		for _, call := range []string{"(bitmapToRoaring(" + state + ", 'portable64'))", "Format(" + state + ", 'clickhouse')", "Format(toString(" + state + "), 'clickhouse')"} {
 			require.Equal(t, want, db.Text(t, "SELECT %s FROM numbers(3) LIMIT 1", members("bitmapFromRoaring"+call)), call)
