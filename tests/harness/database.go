@@ -3,7 +3,6 @@ package harness
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -30,24 +29,6 @@ type pipedEngine interface {
 
 // StartsForEachQuery is true if every query costs a new ClickHouse process.
 func (db *Database) StartsForEachQuery() bool { return wheels[db.Version].mode == localMode }
-
-// Open returns the server in $CHROARING_TEST_DSN, or else starts the version in
-// $CHROARING_TEST_ENGINE, or else the current one.
-func Open() (db *Database, closeDB func(), err error) {
-	dsn := os.Getenv("CHROARING_TEST_DSN")
-	if dsn == "" {
-		server, err := Launch(Options{Engine: os.Getenv("CHROARING_TEST_ENGINE")})
-		if err != nil {
-			return nil, nil, err
-		}
-		return server.Database, server.Close, nil
-	}
-	client, err := clickhouse.Connect(context.Background(), dsn)
-	if err != nil {
-		return nil, nil, err
-	}
-	return &Database{DSN: dsn, Client: client}, client.Close, nil
-}
 
 // Try runs a query whose columns are strings without tabs or line breaks, or numbers.
 func (db *Database) Try(sql string) ([][]string, error) {
