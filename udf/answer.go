@@ -14,42 +14,42 @@ type answerer struct {
 	row    []byte // a report on its way out
 }
 
-// report answers roaringInspect. A refused blob gets a row, not a failed query.
-func (a *answerer) report(refusal error) error {
-	if refusal != nil || a.bitmap.Format() == formats.Auto {
-		return a.sendNumbers(rowbinary.AppendString(a.row[:0], ""), refusal, 0, 0, 0)
+// report answers roaringInspect for the bitmap.
+func (a *answerer) report() error {
+	format := a.bitmap.Format()
+	if format == formats.Auto {
+		return a.send(rowbinary.AppendString(a.row[:0], ""), "", 0, 0, 0)
 	}
 	stats := a.bitmap.Stats()
-	return a.sendNumbers(rowbinary.AppendString(a.row[:0], a.bitmap.Format().String()), nil, a.bitmap.Cardinality(), stats.Min, stats.Max)
+	return a.send(rowbinary.AppendString(a.row[:0], format.String()), "", a.bitmap.Cardinality(), stats.Min, stats.Max)
 }
 
-// digest answers roaringDigest, and treats a refusal as report does.
-func (a *answerer) digest(element formats.Element, refusal error) error {
-	var sum uint64
-	if refusal == nil {
-		sum, refusal = a.bitmap.Digest(element)
-	}
-	if refusal != nil {
-		return a.sendNumbers(a.row[:0], refusal, 0, 0)
-	}
-	return a.sendNumbers(a.row[:0], nil, a.bitmap.Cardinality(), sum)
+// reportRefusal answers roaringInspect with a row, not a failed query.
+func (a *answerer) reportRefusal(refusal error) error {
+	return a.send(rowbinary.AppendString(a.row[:0], ""), refusal.Error(), 0, 0, 0)
 }
 
-func (a *answerer) text(value string) error { return a.send(rowbinary.AppendString(a.row[:0], value)) }
+// digest answers roaringDigest for the bitmap.
+func (a *answerer) digest(element formats.Element) error {
+	sum, err := a.bitmap.Digest(element)
+	if err != nil {
+		return a.digestRefusal(err)
+	}
+	return a.send(a.row[:0], "", a.bitmap.Cardinality(), sum)
+}
 
-// sendNumbers ends row with the numbers and the error's text.
-func (a *answerer) sendNumbers(row []byte, refusal error, numbers ...uint64) error {
+func (a *answerer) digestRefusal(refusal error) error {
+	return a.send(a.row[:0], refusal.Error(), 0, 0)
+}
+
+func (a *answerer) text(value string) error { return a.send(a.row[:0], value) }
+
+// send ends row with the numbers and then the text.
+func (a *answerer) send(row []byte, text string, numbers ...uint64) error {
 	for _, number := range numbers {
 		row = binary.LittleEndian.AppendUint64(row, number)
 	}
-	if refusal == nil {
-		return a.send(rowbinary.AppendString(row, ""))
-	}
-	return a.send(rowbinary.AppendString(row, refusal.Error()))
-}
-
-func (a *answerer) send(row []byte) error {
-	a.row = row
-	_, err := a.out.Write(row)
+	a.row = rowbinary.AppendString(row, text)
+	_, err := a.out.Write(a.row)
 	return err
 }

@@ -57,37 +57,29 @@ func (w *worker) serveChunk() error {
 }
 
 func (w *worker) serveRow() error {
-	in := &w.in
+	in, columns := &w.in, w.columns
 	in.StartRow()
-	var refusal error
-	for i := range w.columns {
-		if err := w.columns[i].Read(in); err != nil {
-			if tooLarge, ok := errors.AsType[rowbinary.TooLargeError](err); ok && i > 0 {
-				err = fmt.Errorf("a name of %d bytes is too long; are the arguments in the right order?", tooLarge.Size)
-			} else if ok && w.function.job.reportsErrors() {
-				refusal, err = err, in.Discard(tooLarge.Size)
-			}
-			if err != nil {
-				return w.columns[i].Blame(err)
-			}
+	for i := range columns {
+		if err := columns[i].Read(in); err != nil {
+			return w.serveUnreadRow(i, err)
 		}
 	}
-	blob := w.columns[0].Value(in)
-	if len(w.columns) > 1 {
+	if len(columns) > 1 {
 		if w.function.job == fromSpark {
-			return w.convertSpark(blob, &w.columns[1])
+			return w.convertSpark(&columns[0], &columns[1])
 		}
-		if err := w.format.update(w.columns[1].Value(in)); err != nil {
+		if err := w.format.update(columns[1].Value(in)); err != nil {
 			return err
 		}
-		if w.format.value.Format == formats.ClickHouse {
-			blob = rowbinary.BareState(blob)
-		}
+	}
+	blob := columns[0].Value(in)
+	if w.format.value.Format == formats.ClickHouse {
+		blob = rowbinary.BareState(blob)
 	}
 	switch w.function.job {
 	case fromRoaring:
-		if err := w.decodeAs(blob, w.function.element); err != nil {
-			return w.withAdvice(err, blob)
+		if err := w.bitmap.DecodeAs(blob, w.format.value.Format, w.expected(w.function.element)); err != nil {
+			return w.withAdvice(err)
 		}
 		return w.bitmap.Encode(w.out, formats.ClickHouse, w.function.element)
 	case toRoaring:
@@ -96,31 +88,54 @@ func (w *worker) serveRow() error {
 		}
 		return w.bitmap.Encode(w.out, w.format.value.Format, w.columns[0].Element)
 	case inspect:
-		if refusal == nil {
-			refusal = w.withAdvice(w.bitmap.Decode(blob, w.format.value.Format), blob)
+		if err := w.bitmap.Decode(blob, w.format.value.Format); err != nil {
+			return w.reportRefusal(w.withAdvice(err))
 		}
-		return w.report(refusal)
+		return w.report()
 	case digest:
-		return w.serveDigest(blob, refusal)
+		return w.serveDigest(blob)
 	default:
 		return w.text(w.version)
 	}
 }
 
-// decodeAs lets a state that came with its type have another width than element.
-func (w *worker) decodeAs(blob []byte, element formats.Element) error {
-	if w.columns[0].Shape == rowbinary.State {
-		element = w.columns[0].Element
+// serveUnreadRow takes over when an argument could not be read. The query goes
+// on only if that is a blob over the limit, and the function reports errors.
+func (w *worker) serveUnreadRow(failed int, cause error) error {
+	tooLarge, isTooLarge := errors.AsType[rowbinary.TooLargeError](cause)
+	if isTooLarge && failed > 0 {
+		cause = fmt.Errorf("a name of %d bytes is too long; are the arguments in the right order?", tooLarge.Size)
 	}
-	return w.bitmap.DecodeAs(blob, w.format.value.Format, element)
+	if !isTooLarge || failed > 0 || !w.function.job.reportsErrors() {
+		return w.columns[failed].Blame(cause)
+	}
+	if err := w.in.Discard(tooLarge.Size); err != nil {
+		return w.columns[0].Blame(err)
+	}
+	for i := 1; i < len(w.columns); i++ {
+		if err := w.columns[i].Read(&w.in); err != nil {
+			return w.serveUnreadRow(i, err)
+		}
+	}
+	if w.function.job == inspect {
+		return w.reportRefusal(cause)
+	}
+	return w.digestRefusal(cause)
+}
+
+// expected returns the type whose width a small state must have. One that came
+// with its type has that.
+func (w *worker) expected(element formats.Element) formats.Element {
+	if blob := &w.columns[0]; blob.Shape == rowbinary.State {
+		return blob.Element
+	}
+	return element
 }
 
 // withAdvice says how to read a flagged state. Detection cannot take one,
 // since a short one is also a Doris value.
-func (w *worker) withAdvice(err error, blob []byte) error {
-	if err == nil {
-		return nil
-	}
+func (w *worker) withAdvice(err error) error {
+	blob := w.columns[0].Value(&w.in)
 	refusal, aboutBlob := errors.AsType[*formats.Error](err)
 	if bare := rowbinary.BareState(blob); aboutBlob && refusal.Hint == "" && len(bare) < len(blob) && w.bitmap.Decode(bare, formats.ClickHouse) == nil {
 		refusal.Hint = "if it is the state of a Nullable column, or of groupBitmapOr or its like, name the format 'clickhouse'"
@@ -128,24 +143,24 @@ func (w *worker) withAdvice(err error, blob []byte) error {
 	return err
 }
 
-func (w *worker) serveDigest(blob []byte, refusal error) error {
+func (w *worker) serveDigest(blob []byte) error {
 	if err := w.element.update(w.columns[2].Value(&w.in)); err != nil {
 		return err
 	}
-	if refusal == nil {
-		refusal = w.withAdvice(w.decodeAs(blob, w.element.value), blob)
+	if err := w.bitmap.DecodeAs(blob, w.format.value.Format, w.expected(w.element.value)); err != nil {
+		return w.digestRefusal(w.withAdvice(err))
 	}
-	if refusal == nil && w.format.value.strict {
+	if w.format.value.strict {
 		if suspicion := w.bitmap.SuspectKeys(); suspicion != "" {
-			refusal = errors.New(SuspectPrefix + suspicion)
+			return w.digestRefusal(errors.New(SuspectPrefix + suspicion))
 		}
 	}
-	return w.digest(w.element.value, refusal)
+	return w.digest(w.element.value)
 }
 
-func (w *worker) convertSpark(bitmap []byte, buckets *rowbinary.Column) error {
+func (w *worker) convertSpark(bitmaps, buckets *rowbinary.Column) error {
 	bucket, known := buckets.Int64(&w.in)
-	if err := w.bitmap.DecodeSpark(bitmap, bucket); err != nil {
+	if err := w.bitmap.DecodeSpark(bitmaps.Value(&w.in), bucket); err != nil {
 		return err
 	}
 	// Spark gives the group of NULL IDs a NULL bucket, and no bit.

@@ -57,7 +57,10 @@ func (c *Column) declare(name string) error {
 }
 
 // Value returns the value last read, which lasts until the next row. NULL is empty.
-func (c *Column) Value(in *Reader) []byte { return in.buffer[in.row+c.start:][:c.size] }
+func (c *Column) Value(in *Reader) []byte {
+	start := in.row + c.start
+	return in.buffer[start : start+c.size]
+}
 
 // Int64 returns the value last read from a column of integers. It reports false
 // for NULL, and for a UInt64 that does not fit.
@@ -72,11 +75,29 @@ func (c *Column) Int64(in *Reader) (int64, bool) {
 	return number << excess >> excess, c.size > 0
 }
 
-// Read reads the column's value in the current row.
+// Read reads the column's value in the current row. A String that has all
+// arrived and is under 16 KiB costs no further call.
 func (c *Column) Read(in *Reader) error {
-	if c.Shape == String && !c.dynamic && c.readWholeString(in) {
-		return nil
+	at := in.at
+	if c.nullable {
+		at++
 	}
+	if c.Shape != String || c.dynamic || at+2 > in.end || c.nullable && in.buffer[in.at] != 0 {
+		return c.readAny(in)
+	}
+	// No branch on the varuint's length, which is hard to predict for blobs near 128 bytes.
+	first, second := int(in.buffer[at]), int(in.buffer[at+1])
+	more := first >> 7
+	second &= -more
+	at, size := at+1+more, first&0x7f|second<<7
+	if second >= 0x80 || uint64(size) > c.Limit || at+size > in.end {
+		return c.readAny(in)
+	}
+	c.start, c.size, in.at = at-in.row, size, at+size
+	return nil
+}
+
+func (c *Column) readAny(in *Reader) error {
 	if c.dynamic {
 		if err := c.readDynamicType(in); err != nil {
 			return err
@@ -102,27 +123,6 @@ func (c *Column) Read(in *Reader) error {
 	c.start, c.size = in.at-in.row, int(size)
 	in.at += c.size
 	return nil
-}
-
-// readWholeString is the short way for a String that has all arrived and is under 16 KiB.
-func (c *Column) readWholeString(in *Reader) bool {
-	at := in.at
-	if c.nullable {
-		at++
-	}
-	if at+2 > in.end || c.nullable && in.buffer[in.at] != 0 {
-		return false
-	}
-	// No branch on the varuint's length, which is hard to predict for blobs near 128 bytes.
-	first, second := int(in.buffer[at]), int(in.buffer[at+1])
-	more := first >> 7
-	second &= -more
-	at, size := at+1+more, first&0x7f|second<<7
-	if second >= 0x80 || uint64(size) > c.Limit || at+size > in.end {
-		return false
-	}
-	c.start, c.size, in.at = at-in.row, size, at+size
-	return true
 }
 
 func (c *Column) readSize(in *Reader) (uint64, error) {
