@@ -87,6 +87,10 @@ func (s shape) equal(a, b []row) bool { return spell(s.merged(a)) == spell(s.mer
 
 // losesInMerge tells whether a merge would drop a member or a value of one partition.
 func (s shape) losesInMerge(rows []row) bool {
+	// This engine removes a row whose sum is zero, bitmap and all.
+	if s.engine == summingOnlyNumber && s.sums() && slices.ContainsFunc(rows, func(r row) bool { return r.cells[numberColumn] == text("0") }) {
+		return true
+	}
 	rows = s.merged(rows)
 	return s.merges() && len(groupBy(rows, func(r row) string { return r.cells.of(s.key) })) < len(rows)
 }

@@ -28,9 +28,10 @@ func (c Comparer) keyColumns() string {
 }
 
 // sourceHashes returns the rows of some files with their hashes. It reads the blobs, and converts none.
-func (c Comparer) sourceHashes(files []*source.File) string {
+// The server's time to plan a query grows with each column at each level, so only the others that are asked for come too.
+func (c Comparer) sourceHashes(files []*source.File, others string) string {
 	hash := c.hashColumns(func(i int) string { return fmt.Sprintf("__digest%d.1", i) })
-	return fmt.Sprintf("(%sSELECT *, %s, %s FROM %s)", c.Mapping.WithDefaults(), c.keyColumns(), hash, c.Mapping.Digested(files))
+	return fmt.Sprintf("(%sSELECT *, %s, %s FROM %s)", c.Mapping.WithDefaults(), others, hash, c.Mapping.Digested(files))
 }
 
 // storedRows returns a table's rows with __stateN for the nth bitmap, as Mapping.Converted has them.
@@ -43,8 +44,8 @@ func (c Comparer) storedRows(from string, conditions []string, others ...string)
 }
 
 // storedHashes returns a table's rows with their hashes. The members and their number are those that ClickHouse itself reads.
-func (c Comparer) storedHashes(from string, conditions []string) string {
-	others := []string{"toString(_partition_id) AS __id", c.keyColumns()}
+func (c Comparer) storedHashes(from string, conditions []string, more string) string {
+	others := []string{"toString(_partition_id) AS __id", more}
 	for i, p := range c.Mapping.Bitmaps {
 		others = append(others, fmt.Sprintf("%s AS __digest%d, bitmapCardinality(%s) AS __count%[2]d", engine.StateDigest(p.Name(), p.Element), i, p.Name()))
 	}
@@ -69,8 +70,8 @@ func (c Comparer) sides(b *Batch, pieces []*Piece, states bool, columns ...strin
 	}
 	files := FilesOf(shares)
 	inPlaces := c.Mapping.InPlaces(list.Map(pieces, func(p *Piece) mapping.Place { return p.Place }))
-	sourceRows := fmt.Sprintf("(%sSELECT * FROM %s WHERE __bad = 0 AND %s)", c.Mapping.WithDefaults(), c.sourceHashes(files), inPlaces)
-	targetRows := c.storedHashes(c.Target(), c.Within(b, pieces))
+	sourceRows := fmt.Sprintf("(%sSELECT * FROM %s WHERE __bad = 0 AND %s)", c.Mapping.WithDefaults(), c.sourceHashes(files, c.keyColumns()), inPlaces)
+	targetRows := c.storedHashes(c.Target(), c.Within(b, pieces), c.keyColumns())
 	if states {
 		sourceRows = "(" + c.Mapping.Converted(files, b.HasBadRows(), inPlaces, "__folder", c.keyColumns()) + ")"
 		targetRows = "(" + c.storedRows(c.Target(), c.Within(b, pieces), c.keyColumns()) + ")"

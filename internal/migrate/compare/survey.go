@@ -57,7 +57,7 @@ func (c Comparer) sumRows(ctx context.Context, b *Batch, files []*source.File) (
 		chsql.QuoteAll(list.Map(m.Bitmaps, func(p mapping.Pair) string { return p.To.Name })), where)
 	rows, err := c.Session.Watch(ctx, fmt.Sprintf(`SELECT CAST(__file, 'String') AS __path, any(__folder), countIf(__bad = 0), sumIf(__members, __bad = 0), sumIf(__hash, __bad = 0),
 		toUInt64(sum(arraySum([%s]))), countIf(__bad > 0), sumIf(bitXor(__hash, cityHash64(__errors)), __bad > 0), CAST(anyIf(%s, __bad > 0), 'String'), anyIf(__altered, __altered != ''), %s
-		FROM %s GROUP BY __file, __p ORDER BY __p, __path`, chsql.Commas(bytes), bad, m.PartitionCells(), c.sourceHashes(files)), c.OnRead)
+		FROM %s GROUP BY __file, __p ORDER BY __p, __path`, chsql.Commas(bytes), bad, m.PartitionCells(), c.sourceHashes(files, m.PlaceColumns())), c.OnRead)
 	read, folders := map[string]uint64{}, map[uint64]*source.Folder{}
 	for _, folder := range b.Folders {
 		folders[uint64(folder.Number)] = folder
@@ -93,7 +93,7 @@ type Stored struct {
 func (c Comparer) FingerprintQuery(from string, conditions ...string) string {
 	partition, slot := c.Mapping.PlaceText()
 	return fmt.Sprintf("SELECT count() AS __rows, sum(__hash) AS __sum, %s AS __slot, %s AS __partition, sum(__members), __id, %s\nFROM %s GROUP BY __p, __s, __id",
-		slot, partition, c.Mapping.PartitionCells(), c.storedHashes(from, conditions))
+		slot, partition, c.Mapping.PartitionCells(), c.storedHashes(from, conditions, c.Mapping.PlaceColumns()))
 }
 
 // Fingerprints reads a table's rows back, and sums them by place.

@@ -45,6 +45,8 @@ func (r Rules) convert(value string, from, to chsql.Type, depth int) Conversion 
 	switch {
 	case converted.Value == present && (to.Nullable || !from.Nullable):
 		converted.Value = value
+	case converted.Value == present:
+		converted.Value = fmt.Sprintf("ifNull(%s, %s)", value, defaultOf(to))
 	case from.Nullable:
 		converted.Value = fmt.Sprintf("if(isNull(%s), %s, ifNull(%s, %s))", value, defaultOf(to), converted.Value, defaultOf(to.NotNull()))
 	default:

@@ -153,7 +153,7 @@ func (m *Mapping) RowText() string {
 func describe(pairs []Pair, shorten func(text string) string) string {
 	parts := list.Map(pairs, func(p Pair) string {
 		// In a tuple, a string has its quotes.
-		return chsql.Quote(p.To.Name+" = ") + " || " + shorten(fmt.Sprintf("substring(toString(tuple(%s)), 2, length(toString(tuple(%[1]s))) - 2)", p.Name()))
+		return chsql.Quote(p.To.Name+" = ") + " || " + shorten(fmt.Sprintf("substring(toString(tuple(%s)), 2, -1)", p.Name()))
 	})
 	return "arrayStringConcat(CAST([" + chsql.Commas(parts) + "], 'Array(String)'), ', ')"
 }

@@ -102,6 +102,10 @@ func (p Part) Rows(condition string, more ...string) string {
 	}
 	selected = append(selected, named(chsql.Names(s.Columns), values, mentioned)...)
 
+	rows := fmt.Sprintf("(SELECT %s FROM %s)", chsql.Commas(selected), p.numbered())
+	if condition == "" && len(s.options.Derived)+len(more) == 0 {
+		return rows
+	}
 	with, derived := "", []string{"*"}
 	var aliases []string
 	for i, d := range s.options.Derived {
@@ -112,7 +116,7 @@ func (p Part) Rows(condition string, more ...string) string {
 			with = "WITH " + chsql.Commas(aliases) + " "
 		}
 	}
-	return fmt.Sprintf("(%sSELECT %s FROM (SELECT %s FROM %s)%s)", with, chsql.Commas(append(derived, more...)), chsql.Commas(selected), p.numbered(), chsql.Where(condition))
+	return fmt.Sprintf("(%sSELECT %s FROM %s%s)", with, chsql.Commas(append(derived, more...)), rows, chsql.Where(condition))
 }
 
 // numbered is what the layout reads, with __folder.
