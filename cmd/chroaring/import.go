@@ -20,6 +20,7 @@ func comparisonFlags(command *cobra.Command, options *migrate.Options, maxReject
 	flags.StringVar(&options.To, "to", "", "the target `table`")
 	flags.StringArrayVar(&options.Bitmaps, "bitmap", nil, "a `column` that holds blobs, arrays of IDs or bitmap states; repeat for more")
 	formatFlag(command, &options.Format, "format", "the blobs' format", nil)
+	flags.BoolVar(&options.TrustKeys, "trust-keys", false, "take states and Doris values as they read, even if their bucket keys look byte-swapped")
 	flags.StringVar(&options.Where, "where", "", "take only the source's rows that meet this SQL `condition`")
 	flags.Func("column", "fill a column with SQL over the source's columns, as `TARGET=EXPRESSION`; repeat for more", func(text string) error {
 		column, err := migrate.ParseDerivation(text)

@@ -120,18 +120,7 @@ func (t Type) Zone() string {
 	return ""
 }
 
-var (
-	plainBitmap = regexp.MustCompile(`^AggregateFunction\(groupBitmap, (\w+)\)$`)
-	anyBitmap   = regexp.MustCompile(`^AggregateFunction\((\d+, )?groupBitmap`)
-)
+var anyBitmap = regexp.MustCompile(`^AggregateFunction\((\d+, )?groupBitmap`)
 
 // IsBitmap is true for the state of groupBitmap, or of groupBitmapOr and its like.
 func (t Type) IsBitmap() bool { return anyBitmap.MatchString(t.Base) }
-
-// BitmapElement returns the T of AggregateFunction(groupBitmap, T), or else "".
-func (t Type) BitmapElement() string {
-	if match := plainBitmap.FindStringSubmatch(t.Base); match != nil {
-		return match[1]
-	}
-	return ""
-}

@@ -85,7 +85,7 @@ func (j *job) mapColumns(ctx context.Context, from chsql.Endpoint, to chsql.Tabl
 	if err != nil {
 		return nil, err
 	}
-	m, err := mapping.New(src, table, columns, options.Bitmaps, options.Format)
+	m, err := mapping.New(src, table, columns, options.Bitmaps, mapping.Reading{Format: options.Format, TrustKeys: options.TrustKeys})
 	if err == nil && m.Merging.KeepsOne {
 		err = j.Session.Require(clickhouse.FinalWithinPartitions)
 	}

@@ -18,6 +18,7 @@ type Options struct {
 	Bitmaps         []string
 	Columns         []source.Derivation
 	Format          formats.Format
+	TrustKeys       bool
 	Settings        clickhouse.Settings
 	Zone, EscapedBy string
 	MaxRejects      *RejectLimit

@@ -38,7 +38,7 @@ func (c Comparer) sourceHashes(files []*source.File, others string) string {
 func (c Comparer) storedRows(from string, conditions []string, others ...string) string {
 	selected := list.Map(c.Mapping.Plain, mapping.Pair.Name)
 	for i, p := range c.Mapping.Bitmaps {
-		selected = append(selected, fmt.Sprintf("%s AS __state%d", p.Name(), i))
+		selected = append(selected, fmt.Sprintf("%s AS __state%d", p.State(), i))
 	}
 	return fmt.Sprintf("SELECT %s FROM %s%s", chsql.Commas(slices.Concat(selected, others)), from, chsql.Where(conditions...))
 }
@@ -47,7 +47,7 @@ func (c Comparer) storedRows(from string, conditions []string, others ...string)
 func (c Comparer) storedHashes(from string, conditions []string, more string) string {
 	others := []string{"toString(_partition_id) AS __id", more}
 	for i, p := range c.Mapping.Bitmaps {
-		others = append(others, fmt.Sprintf("%s AS __digest%d, bitmapCardinality(%s) AS __count%[2]d", engine.StateDigest(p.Name(), p.Element), i, p.Name()))
+		others = append(others, fmt.Sprintf("%s AS __digest%d, bitmapCardinality(%s) AS __count%[2]d", engine.StateDigest(p.Name(), p.Element), i, p.State()))
 	}
 	return fmt.Sprintf("(SELECT *, %s FROM (%s))", c.hashColumns(func(i int) string { return fmt.Sprint("__count", i) }), c.storedRows(from, conditions, others...))
 }

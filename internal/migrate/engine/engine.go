@@ -11,6 +11,7 @@ import (
 	"github.com/chroaring/chroaring/formats"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/install"
+	"github.com/chroaring/chroaring/udf"
 )
 
 // Check makes sure that the functions work on the connected node, and on each
@@ -55,3 +56,11 @@ func StateDigest(state string, element formats.Element) string {
 func Inspect(blob string, format formats.Format) string {
 	return fmt.Sprintf("roaringInspectFormat(%s, '%v')", blob, format)
 }
+
+// StrictDigest is Digest that also fails where bucket keys look byte-swapped, with an error that starts with Suspect.
+func StrictDigest(blob string, format formats.Format, element formats.Element) string {
+	return fmt.Sprintf("roaringDigest(%s, '%v%s', '%v')", blob, format, udf.StrictSuffix, element)
+}
+
+// Suspect starts the error of StrictDigest about keys.
+const Suspect = udf.SuspectPrefix

@@ -11,6 +11,7 @@ import (
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/engine"
 	"github.com/chroaring/chroaring/internal/migrate/source"
 )
 
@@ -20,6 +21,8 @@ type Pair struct {
 	// Element and Format are those of a bitmap.
 	Element formats.Element
 	Format  formats.Format
+	// DoubtsKeys is true if the format has a twin with byte-swapped keys, and the user has not vouched for them.
+	DoubtsKeys bool
 
 	reads   []string // the source's columns
 	derived int      // which --column, or -1
@@ -29,6 +32,27 @@ type Pair struct {
 
 // Name returns the target column's name, quoted.
 func (p Pair) Name() string { return chsql.Name(p.To.Name) }
+
+func (p Pair) hasNullFlag() bool {
+	layout, _ := p.To.Type.StateLayout()
+	return layout.NullFlag
+}
+
+// State is the SQL for a stored bitmap as ClickHouse's functions take it. They refuse the state of a Nullable column.
+func (p Pair) State() string {
+	if p.hasNullFlag() {
+		return engine.State("toString("+p.Name()+")", formats.ClickHouse, p.Element)
+	}
+	return p.Name()
+}
+
+// Stored is the reverse of State.
+func (p Pair) Stored(state string) string {
+	if p.hasNullFlag() {
+		return chsql.Cast(`concat('\x01', toString(`+state+"))", p.To.Type.Base)
+	}
+	return state
+}
 
 func (p Pair) valueIn(part source.Part) source.Value {
 	if p.derived >= 0 {
@@ -52,8 +76,14 @@ type Mapping struct {
 	slot   []Pair // for each folder name that the target keeps, its column
 }
 
+// Reading is how the source's bitmaps are to be read.
+type Reading struct {
+	Format    formats.Format
+	TrustKeys bool
+}
+
 // New pairs columns by name, or as --column says.
-func New(src *source.Source, target *clickhouse.Table, columns []chsql.Column, bitmaps []string, format formats.Format) (*Mapping, error) {
+func New(src *source.Source, target *clickhouse.Table, columns []chsql.Column, bitmaps []string, reading Reading) (*Mapping, error) {
 	merging, err := mergingOf(target, columns)
 	if err != nil {
 		return nil, err
@@ -69,7 +99,7 @@ func New(src *source.Source, target *clickhouse.Table, columns []chsql.Column, b
 		}
 	}
 	for _, to := range columns {
-		if err := m.pair(to, named[to.Name], format); err != nil {
+		if err := m.pair(to, named[to.Name], reading); err != nil {
 			return nil, err
 		}
 	}
@@ -91,7 +121,7 @@ func (m *Mapping) refuseUnfedDefaults() error {
 	return nil
 }
 
-func (m *Mapping) pair(to chsql.Column, isBitmap bool, format formats.Format) error {
+func (m *Mapping) pair(to chsql.Column, isBitmap bool, reading Reading) error {
 	src := m.Source
 	p := Pair{To: to, derived: chsql.IndexOf(chsql.Names(src.Derived), to.Name), copies: true}
 	from, found := chsql.FindColumn(src.Columns, to.Name)
@@ -101,7 +131,8 @@ func (m *Mapping) pair(to chsql.Column, isBitmap bool, format formats.Format) er
 		p.isFixed = isLiteral(src.Expression(p.derived))
 	}
 	takesValues := to.DefaultKind == "" || to.DefaultKind == "DEFAULT"
-	element, elementErr := formats.ParseElement(to.Type.BitmapElement())
+	layout, _ := to.Type.StateLayout()
+	element, elementErr := formats.ParseElement(layout.Element)
 	switch {
 	case !takesValues && p.derived >= 0 && !isBitmap:
 		return fmt.Errorf("--column: %s is %s, so it takes no values", p.Name(), to.DefaultKind)
@@ -116,14 +147,15 @@ func (m *Mapping) pair(to chsql.Column, isBitmap bool, format formats.Format) er
 		return fmt.Errorf("%s holds bitmaps; name it with --bitmap", p.Name())
 	case !isBitmap:
 		m.Plain = append(m.Plain, p)
-	case elementErr != nil || !takesValues:
+	case elementErr != nil || to.Type.Params[0] != "groupBitmap" || !takesValues:
 		return fmt.Errorf("%s must be a plain AggregateFunction(groupBitmap, T) column, but is %s %s", p.Name(), to.Type, to.DefaultKind)
 	case !from.Type.IsText() && !holdsMembers(from.Type):
 		return fmt.Errorf("the source's %s is %s, and not a serialized bitmap, an array of IDs or a bitmap state", chsql.Name(from.Name), from.Type)
 	default:
-		if p.Element, p.Format = element, format; !from.Type.IsText() {
+		if p.Element, p.Format = element, reading.Format; !from.Type.IsText() && (!from.Type.IsBitmap() || p.Format != formats.ClickHouseSwapped) {
 			p.Format = formats.ClickHouse
 		}
+		p.DoubtsKeys = !reading.TrustKeys && from.Type.Family != "Array" && slices.Contains([]formats.Format{formats.ClickHouse, formats.Doris, formats.StarRocks}, p.Format)
 		m.Bitmaps = append(m.Bitmaps, p)
 	}
 	return nil
@@ -147,7 +179,8 @@ func isLiteral(expression string) bool {
 }
 
 func holdsMembers(t chsql.Type) bool {
-	return t.IsBitmap() || t.Family == "Array" && (t.Elements[0].IsInteger() || t.Elements[0].Family == "Nothing")
+	_, isState := t.StateLayout()
+	return isState || t.Family == "Array" && (t.Elements[0].IsInteger() || t.Elements[0].Family == "Nothing")
 }
 
 // Pairs returns the imported columns: the plain ones, then the bitmaps.

@@ -30,7 +30,7 @@ func (m *Mapping) typed(parts []source.Part, plain, bitmaps []Pair, condition st
 			selected, complaints = append(selected, fmt.Sprintf("%s AS __value%d", value, i)), append(complaints, complaint)
 		}
 		for i, p := range bitmaps {
-			blob, misfit := serialize(p.valueIn(part), p.Element)
+			blob, misfit := serialize(p.valueIn(part), p.Format, p.Element)
 			selected = append(selected, fmt.Sprintf("CAST(ifNull(%s, ''), 'String') AS __blob%d, %s AS __misfit%[2]d", blob, i, exact.FirstComplaint(misfit, p.valueIn(part).Complaint)))
 		}
 		return fmt.Sprintf("SELECT %s, %s AS __altered FROM %s", chsql.Commas(selected), exact.FirstComplaint(complaints...), part.Rows(condition))
@@ -78,16 +78,28 @@ func (m *Mapping) Blobs(files []*source.File) string {
 func (m *Mapping) Digested(files []*source.File) string {
 	var digests, errors []string
 	for i, p := range m.Bitmaps {
-		digests = append(digests, fmt.Sprintf("%s AS __digest%d", engine.Digest(p.Name(), p.Format, p.Element), i))
+		digest := engine.Digest
+		if p.DoubtsKeys {
+			digest = engine.StrictDigest
+		}
+		digests = append(digests, fmt.Sprintf("%s AS __digest%d", digest(p.Name(), p.Format, p.Element), i))
 		errors = append(errors, fmt.Sprintf("if(__misfit%d = '', __digest%[1]d.3, __misfit%[1]d)", i))
 	}
 	return fmt.Sprintf("(SELECT *, [%s] AS __errors, arrayFirstIndex(e -> e != '', __errors) AS __bad FROM (SELECT *, %s FROM %s))",
 		chsql.Commas(errors), chsql.Commas(digests), m.Blobs(files))
 }
 
-// Converted is a query for the rows of some files that meet a condition, as the
-// target stores them. The imported columns come first, then the others that are asked for.
+// Insert converts the rows of some files that meet a condition into a table like the target.
+func (m *Mapping) Insert(into chsql.TableName, files []*source.File, hasBadRows bool, condition string) string {
+	return fmt.Sprintf("INSERT INTO %s (%s)\n%s", into.SQL(), Names(m.Pairs()), m.converted(files, hasBadRows, condition, Pair.Stored, nil))
+}
+
+// Converted is a query for the same rows: their plain columns, __stateN for the nth bitmap, and any others that are asked for.
 func (m *Mapping) Converted(files []*source.File, hasBadRows bool, condition string, others ...string) string {
+	return m.converted(files, hasBadRows, condition, func(_ Pair, state string) string { return state }, others)
+}
+
+func (m *Mapping) converted(files []*source.File, hasBadRows bool, condition string, wrap func(p Pair, state string) string, others []string) string {
 	rows, blob := m.Blobs(files), Pair.Name
 	if hasBadRows {
 		rows, condition = m.Digested(files), chsql.And(condition, "__bad = 0")
@@ -95,7 +107,7 @@ func (m *Mapping) Converted(files []*source.File, hasBadRows bool, condition str
 	}
 	selected := list.Map(m.Plain, Pair.Name)
 	for i, p := range m.Bitmaps {
-		selected = append(selected, fmt.Sprintf("%s AS __state%d", engine.State(blob(p), p.Format, p.Element), i))
+		selected = append(selected, fmt.Sprintf("%s AS __state%d", wrap(p, engine.State(blob(p), p.Format, p.Element)), i))
 	}
 	return fmt.Sprintf("%sSELECT %s\nFROM %s%s", m.WithDefaults(), chsql.Commas(append(selected, others...)), rows, chsql.Where(condition))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/chroaring/chroaring/formats"
 	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/migrate/engine"
 	"github.com/chroaring/chroaring/internal/migrate/exact"
 	"github.com/chroaring/chroaring/internal/migrate/source"
 )
@@ -48,19 +49,21 @@ func suggestion(from chsql.Type, to chsql.Column) string {
 // serialize returns the SQL for a bitmap's blob, and for a message if it has a
 // member that the element type cannot hold. Blobs have no sign, so their members
 // are checked when they are read.
-func serialize(from source.Value, element formats.Element) (blob, misfit string) {
+func serialize(from source.Value, format formats.Format, element formats.Element) (blob, misfit string) {
 	stateOf := func(state string) string { return "toString(" + state + ")" }
 	isSigned := func(element string) bool { return strings.HasPrefix(element, "Int") }
-	members, typ := from.SQL, from.Type.BitmapElement()
+	members := from.SQL
+	layout, isState := from.Type.StateLayout()
 	switch {
 	case from.Type.Family == "FixedString":
 		return "substring(" + from.SQL + ", 1)", "" // keeps its last zeros
 	case !holdsMembers(from.Type):
 		return from.SQL, ""
-	case typ != "" && isSigned(typ) == isSigned(element.String()):
+	case isState && (isSigned(layout.Element) == isSigned(element.String()) || format == formats.ClickHouseSwapped):
 		return stateOf(from.SQL), ""
-	case from.Type.IsBitmap():
-		members = "bitmapToArray(" + from.SQL + ")"
+	case isState:
+		own, _ := formats.ParseElement(layout.Element) // groupBitmap takes no other integers
+		members = "bitmapToArray(" + engine.State(stateOf(from.SQL), formats.ClickHouse, own) + ")"
 	}
 	fitted := fmt.Sprintf("accurateCastOrNull(__member, '%v')", element)
 	misfits := fmt.Sprintf("arrayFilter(__member -> isNull(%s), %s)", fitted, members)

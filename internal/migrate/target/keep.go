@@ -71,7 +71,7 @@ func (t *Target) keepOthers(ctx context.Context, b *compare.Batch, changes []*Ch
 	if err := t.session.Change(ctx, fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %s WHERE %s", t.staging.SQL(), columns, from, staying)); err != nil {
 		return err
 	}
-	members := chsql.Commas(list.Map(t.mapping.Bitmaps, func(p mapping.Pair) string { return "bitmapCardinality(" + p.Name() + ")" }))
+	members := chsql.Commas(list.Map(t.mapping.Bitmaps, func(p mapping.Pair) string { return "bitmapCardinality(" + p.State() + ")" }))
 	sums := func(from string, sign int, condition string) string {
 		return fmt.Sprintf("SELECT %s AS __partition, %d * toInt256(cityHash64(%s, %s)) AS __sum FROM %s%s", t.mapping.Label(), sign, t.mapping.Key(), members, from, chsql.Where(condition))
 	}

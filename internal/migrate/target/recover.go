@@ -92,7 +92,7 @@ func (t *Target) keyMissingFromTarget(partitionID string) string {
 			t.mapping.Key(), mapping.Names(t.mapping.Bitmaps), arrived, in.SQL(), chsql.Quote(partitionID))
 	}
 	lacking := list.Map(t.mapping.Bitmaps, func(p mapping.Pair) string {
-		return fmt.Sprintf("groupBitmapOr(%s) > groupBitmapOrIf(%[1]s, __arrived = 1)", p.Name())
+		return fmt.Sprintf("groupBitmapOr(%s) > groupBitmapOrIf(%[1]s, __arrived = 1)", p.State())
 	})
 	return fmt.Sprintf("SELECT __key FROM (%s UNION ALL %s) GROUP BY __key HAVING max(__arrived) = 0 OR %s LIMIT 1",
 		rows(t.staging, 0), rows(t.table.TableName, 1), strings.Join(lacking, " OR "))

@@ -48,8 +48,7 @@ func (t *Target) convert(ctx context.Context, b *compare.Batch, changes []*Chang
 		}
 	}
 	hasBadRows := b.HasBadRows() && (condition != "" || slices.ContainsFunc(shares, func(s *compare.Share) bool { return s.Bad > 0 }))
-	insert := fmt.Sprintf("INSERT INTO %s (%s)\n%s", t.staging.SQL(), mapping.Names(t.mapping.Pairs()), t.mapping.Converted(files, hasBadRows, condition))
-	return t.session.ChangeWatched(ctx, insert, t.comparer.OnRead)
+	return t.session.ChangeWatched(ctx, t.mapping.Insert(t.staging, files, hasBadRows, condition), t.comparer.OnRead)
 }
 
 const unverified = "verification failed: what ClickHouse stored differs from the source. Nothing was made visible. Did the source change meanwhile, or does it or a --column give other values each time, as now() does?"
