@@ -66,6 +66,15 @@ func TestPathThatMissesFiles(t *testing.T) {
 	s.requireTags("1 a [1]", "2 a [3]")
 }
 
+func TestPathIntoAPartitionsOwnFolder(t *testing.T) {
+	s := start(t)
+	s.createTarget("tag String", "MergeTree ORDER BY tag")
+	s.insertRow("'another day'", "9")
+	s.write("tags/dt=1/data/0", "Parquet", tags("a=1"))
+	s.refuses("file('tags/dt=1/data/*')", "--replace").naming("folder `dt`")
+	s.requireRows("tag", "another day [9]")
+}
+
 func TestOldDayByItself(t *testing.T) {
 	s := start(t)
 	s.write("tags/dt=1/0", "Parquet", tags("a=1"))

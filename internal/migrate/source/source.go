@@ -125,8 +125,9 @@ type Source struct {
 func (s *Source) IsFiles() bool { return s.listing != nil }
 
 // IsAboveTable is true for a folder such as env=prod in env=prod/tags/dt=1, which is no partition of the table.
+// The innermost name always counts as one, since a partition can have plain folders inside it.
 func (s *Source) IsAboveTable(name string) bool {
-	return slices.ContainsFunc(hive.Folders(s.listing.tableFolder()+"/"), func(f hive.Folder) bool { return f.Name == name })
+	return name != s.FolderNames[len(s.FolderNames)-1] && slices.ContainsFunc(hive.Folders(s.listing.tableFolder()+"/"), func(f hive.Folder) bool { return f.Name == name })
 }
 
 // Cluster returns the cluster that reads the files, or "".
