@@ -8,8 +8,8 @@ import (
 	"github.com/chroaring/chroaring/formats/internal/roaring"
 )
 
-// This file is the short way for sets of a few members in one bucket. A table
-// of them spends more time in calls than on bytes, so it skips the table of codecs.
+// This file is the short way for sets of a few members in one bucket, or none. A
+// table of them spends more time in calls than on bytes, so it skips the codecs.
 
 // read reads data, with no wrapper but padding, in the given format or with
 // detection. What the short way accepts is valid in no other format that is
@@ -38,9 +38,26 @@ func (r *reader) read(data []byte, format Format) bool {
 				return true
 			}
 		}
+	} else if found := emptyMapFormat(data); found != Auto && (format == Auto || format == found) {
+		r.format = found
+		v.Reset()
+		return true
 	}
 	if format == Auto {
 		return r.detect(data)
 	}
 	return r.readAs(data, format, false)
+}
+
+// emptyMapFormat returns the format in which data is a map of no buckets, or Auto.
+func emptyMapFormat(data []byte) Format {
+	const zeros = "\x00\x00\x00\x00\x00\x00\x00\x00"
+	switch {
+	case len(data) == codec.LegacyHeaderBytes && string(data) == zeros[:codec.LegacyHeaderBytes]:
+		return Legacy64
+	case string(data) == zeros:
+		return Portable64
+	default:
+		return Auto
+	}
 }

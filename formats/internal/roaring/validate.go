@@ -61,7 +61,7 @@ func (r *Reader) checkContainers(data []byte, start int, h header) int {
 }
 
 // checkArrays validates, in bulk, a roaring32 without runs if it holds only
-// arrays. It returns failed for anything else, valid or not.
+// arrays. It returns fault.Failed for anything else, valid or not.
 //
 // Arrays are often too short to fill a vector, so the descents of all bodies
 // are counted in one sweep. The arrays ascend if each descent falls where one
