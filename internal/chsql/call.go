@@ -4,6 +4,8 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
 // Call is a function's name and the text of each argument, without comments.
@@ -14,14 +16,14 @@ type Call struct {
 
 func (c Call) String() string { return c.Name + "(" + Commas(c.Args) + ")" }
 
-var callStart = regexp.MustCompile(`^\s*(\w+)\s*\(`)
+var callStart = lazy.Regexp(`^\s*(\w+)\s*\(`)
 
 // IsCall reports whether text starts as a call does.
-func IsCall(text string) bool { return callStart.MatchString(text) }
+func IsCall(text string) bool { return callStart().MatchString(text) }
 
 // CutCall reads the call that starts text, and returns what follows it.
 func CutCall(text string) (call Call, rest string, err error) {
-	match := callStart.FindStringSubmatch(text)
+	match := callStart().FindStringSubmatch(text)
 	if match == nil {
 		return Call{}, "", errors.New("expected a function's name and an opening bracket")
 	}
@@ -81,7 +83,7 @@ func Calls(sql string, names *regexp.Regexp) (calls []Call) {
 }
 
 // Beside these, an AND may not be the outermost operator.
-var bindsLooser = regexp.MustCompile(`(?i)^(OR|BETWEEN|CASE|AS|\?)$`)
+var bindsLooser = lazy.Regexp(`(?i)^(OR|BETWEEN|CASE|AS|\?)$`)
 
 // Conjuncts splits a condition into conditions that must all hold.
 func Conjuncts(condition string) (conjuncts []string) {
@@ -93,7 +95,7 @@ func Conjuncts(condition string) (conjuncts []string) {
 			depth++
 		case token == ")" || token == "]":
 			depth--
-		case depth == 0 && bindsLooser.MatchString(token):
+		case depth == 0 && bindsLooser().MatchString(token):
 			return []string{condition}
 		case depth == 0 && strings.EqualFold(token, "AND"):
 			conjuncts, start = append(conjuncts, condition[start:at]), at+len(token)

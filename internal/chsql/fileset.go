@@ -2,9 +2,10 @@ package chsql
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
 // FileSet is a call of file, s3, hdfs or the like, taken apart so that it can
@@ -22,13 +23,13 @@ type FileSet struct {
 }
 
 var (
-	fileFunction = regexp.MustCompile(`^(file|s3|gcs|oss|cosn|hdfs)(Cluster)?$`)
-	namedArg     = regexp.MustCompile(`^\w+\s*[(=]`)
+	fileFunction = lazy.Regexp(`^(file|s3|gcs|oss|cosn|hdfs)(Cluster)?$`)
+	namedArg     = lazy.Regexp(`^\w+\s*[(=]`)
 )
 
 // parseFileSet returns nil for other functions, and for a named collection.
 func parseFileSet(call Call, secrets *Secrets) *FileSet {
-	match := fileFunction.FindStringSubmatch(call.Name)
+	match := fileFunction().FindStringSubmatch(call.Name)
 	if match == nil || len(call.Args) == 0 {
 		return nil
 	}
@@ -42,11 +43,11 @@ func parseFileSet(call Call, secrets *Secrets) *FileSet {
 	}
 	for _, arg := range masked[1:] {
 		switch word := Word(arg); {
-		case namedArg.MatchString(arg) || f.Structure != "":
+		case namedArg().MatchString(arg) || f.Structure != "":
 			f.trailing = append(f.trailing, arg)
 		case f.Format != "":
 			f.Structure = word
-		case formatName.MatchString(word) || !takesCredentials(f.Function):
+		case formatName().MatchString(word) || !takesCredentials(f.Function):
 			f.Format = word
 		default:
 			f.credentials = append(f.credentials, arg)

@@ -3,11 +3,11 @@ package chsql
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/list"
 )
 
@@ -15,8 +15,8 @@ import (
 const GlobCharacters = "*?{"
 
 var (
-	bucketInHost = regexp.MustCompile(`^(s3|gs|oss)://|^https?://[^/]+\.(s3|cos|obs|oss|eos)[.-]`)
-	urlQuery     = regexp.MustCompile(`\?[\w-]+=.*`)
+	bucketInHost = lazy.Regexp(`^(s3|gs|oss)://|^https?://[^/]+\.(s3|cos|obs|oss|eos)[.-]`)
+	urlQuery     = lazy.Regexp(`\?[\w-]+=.*`)
 )
 
 // PathColumn is the SQL for a row's file. How often file() repeats a slash
@@ -131,11 +131,11 @@ func (f *FileSet) LocationOf(listed string) string {
 	if f.Function == "file" {
 		return PatternFor(listed)
 	}
-	root := urlStart.FindString(f.Location)
+	root := urlStart().FindString(f.Location)
 	host, _, _ := strings.Cut(f.Location[len(root):], "/")
 	// A listed path starts with the bucket, which a URL may have in its host, or is a whole URL.
-	if urlStart.MatchString(listed) || f.IsObjectStore() && bucketInHost.MatchString(f.Location) {
-		_, listed, _ = strings.Cut(urlStart.ReplaceAllString(listed, ""), "/")
+	if urlStart().MatchString(listed) || f.IsObjectStore() && bucketInHost().MatchString(f.Location) {
+		_, listed, _ = strings.Cut(urlStart().ReplaceAllString(listed, ""), "/")
 	}
 	return root + host + "/" + f.Escape(PatternFor(strings.TrimPrefix(listed, "/"))) + f.signature()
 }
@@ -150,5 +150,5 @@ func (f *FileSet) signature() string {
 	if !f.IsObjectStore() {
 		return ""
 	}
-	return urlQuery.FindString(f.Location)
+	return urlQuery().FindString(f.Location)
 }

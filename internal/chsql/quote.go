@@ -3,9 +3,9 @@
 package chsql
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/list"
 )
 
@@ -23,11 +23,11 @@ func Quote(text string) string { return "'" + Escape(text) + "'" }
 // Name returns text as an identifier, on one line.
 func Name(text string) string { return "`" + nameEscapes.Replace(text) + "`" }
 
-var plainName = regexp.MustCompile(`^[a-zA-Z_]\w*$`)
+var plainName = lazy.Regexp(`^[a-zA-Z_]\w*$`)
 
 // ShortName is Name for advice that a person pastes into a shell, where backticks are a trap.
 func ShortName(text string) string {
-	if plainName.MatchString(text) {
+	if plainName().MatchString(text) {
 		return text
 	}
 	return strings.ReplaceAll(Name(text), "`", "\\`")

@@ -1,6 +1,8 @@
 package chsql
 
-import "regexp"
+import (
+	"github.com/chroaring/chroaring/internal/lazy"
+)
 
 // StateLayout says what a bitmap state holds, and which byte comes before the bitmap.
 type StateLayout struct {
@@ -14,7 +16,7 @@ type StateLayout struct {
 }
 
 // -If and -Array leave a state's bytes alone. Other combinators, such as -OrNull, do not.
-var bitmapAggregate = regexp.MustCompile(`^groupBitmap(And|Or|Xor)?(Array)?(?:If)?$`)
+var bitmapAggregate = lazy.Regexp(`^groupBitmap(And|Or|Xor)?(Array)?(?:If)?$`)
 
 // StateLayout reports false for a type that is no bitmap state of a known layout.
 func (t Type) StateLayout() (StateLayout, bool) {
@@ -25,7 +27,7 @@ func (t Type) StateLayout() (StateLayout, bool) {
 	if t.Family != "AggregateFunction" || len(params) < 2 {
 		return StateLayout{}, false
 	}
-	match, argument := bitmapAggregate.FindStringSubmatch(params[0]), ParseType(params[1])
+	match, argument := bitmapAggregate().FindStringSubmatch(params[0]), ParseType(params[1])
 	if match == nil {
 		return StateLayout{}, false
 	}

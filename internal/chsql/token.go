@@ -1,9 +1,10 @@
 package chsql
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
 type tokenKind uint8
@@ -17,15 +18,15 @@ const (
 )
 
 var (
-	wordStart    = regexp.MustCompile(`^\w+`)
-	blankStart   = regexp.MustCompile(`^(\s+|(--|//|# |#!)[^\n]*)`)
-	heredocStart = regexp.MustCompile(`^\$\w*\$`)
+	wordStart    = lazy.Regexp(`^\w+`)
+	blankStart   = lazy.Regexp(`^(\s+|(--|//|# |#!)[^\n]*)`)
+	heredocStart = lazy.Regexp(`^\$\w*\$`)
 )
 
 // cutToken reads the token that starts text, as ClickHouse's Lexer.cpp does.
 func cutToken(text string) (kind tokenKind, token, rest string) {
 	length := 1
-	switch tag := heredocStart.FindString(text); {
+	switch tag := heredocStart().FindString(text); {
 	case strings.IndexByte("'`\"", text[0]) >= 0:
 		_, rest, closed := CutQuoted(text)
 		if kind, length = quoted, len(text)-len(rest); !closed {
@@ -35,10 +36,10 @@ func cutToken(text string) (kind tokenKind, token, rest string) {
 		kind, length = blank, blockCommentLength(text)
 	case tag != "" && strings.Contains(text[len(tag):], tag):
 		kind, length = quoted, 2*len(tag)+strings.Index(text[len(tag):], tag)
-	case blankStart.MatchString(text):
-		kind, length = blank, len(blankStart.FindString(text))
-	case wordStart.MatchString(text):
-		kind, length = word, len(wordStart.FindString(text))
+	case blankStart().MatchString(text):
+		kind, length = blank, len(blankStart().FindString(text))
+	case wordStart().MatchString(text):
+		kind, length = word, len(wordStart().FindString(text))
 	}
 	return kind, text[:length], text[length:]
 }

@@ -1,9 +1,10 @@
 package chsql
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
 // Type is a column's type, taken apart.
@@ -79,10 +80,10 @@ func (t Type) WithLeaves(change func(Type) Type) Type {
 	return t.Rebuilt(func(i int) Type { return t.Elements[i].WithLeaves(change) })
 }
 
-var integerFamily = regexp.MustCompile(`^U?Int\d+$`)
+var integerFamily = lazy.Regexp(`^U?Int\d+$`)
 
 // IsInteger is true for UInt8 to UInt256 and Int8 to Int256.
-func (t Type) IsInteger() bool { return integerFamily.MatchString(t.Family) }
+func (t Type) IsInteger() bool { return integerFamily().MatchString(t.Family) }
 
 // IsFloat is true for Float32 and Float64.
 func (t Type) IsFloat() bool { return strings.HasPrefix(t.Family, "Float") }
@@ -120,7 +121,7 @@ func (t Type) Zone() string {
 	return ""
 }
 
-var anyBitmap = regexp.MustCompile(`^AggregateFunction\((\d+, )?groupBitmap`)
+var anyBitmap = lazy.Regexp(`^AggregateFunction\((\d+, )?groupBitmap`)
 
 // IsBitmap is true for the state of groupBitmap, or of groupBitmapOr and its like.
-func (t Type) IsBitmap() bool { return anyBitmap.MatchString(t.Base) }
+func (t Type) IsBitmap() bool { return anyBitmap().MatchString(t.Base) }

@@ -2,7 +2,6 @@ package clickhouse
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/ClickHouse/ch-go/proto"
 
 	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
 // Error is a failed query.
@@ -36,10 +36,10 @@ func IsRefusal(err error) bool {
 }
 
 // Readers of files report a memory limit under codes of their own.
-var outOfMemory = regexp.MustCompile(`(?i)out of memory|memory limit|bad_alloc`)
+var outOfMemory = lazy.Regexp(`(?i)out of memory|memory limit|bad_alloc`)
 
 // IsOutOfMemory reports whether a query failed for lack of memory.
-func IsOutOfMemory(err error) bool { return IsRefusal(err) && outOfMemory.MatchString(err.Error()) }
+func IsOutOfMemory(err error) bool { return IsRefusal(err) && outOfMemory().MatchString(err.Error()) }
 
 // IsLost reports whether the server went away, so that another try may succeed.
 func IsLost(err error) bool { return IsCode(err, 0) }

@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/ClickHouse/ch-go"
+
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
 // Settings are values by the names of settings.
@@ -26,11 +27,11 @@ func (s Settings) forQuery() (settings []ch.Setting) {
 // fail a query loudly once every overflow mode is reset; permissions; and settings
 // on where and how fast the server works, or what it logs.
 var (
-	staysAsItIs = regexp.MustCompile(`^(max|min|preferred|memory|log|os|network|tcp|http|merge_tree|background|query_profiler|opentelemetry|insert_quorum|insert_keeper|keeper|` +
+	staysAsItIs = lazy.Regexp(`^(max|min|preferred|memory|log|os|network|tcp|http|merge_tree|background|query_profiler|opentelemetry|insert_quorum|insert_keeper|keeper|` +
 		`load_balancing|connections?|(remote|local)_(filesystem|fs)|filesystem_cache|(s3|hdfs|azure)_(max|min|retry|upload|strict_upload|list_object_keys|replication))(_|$)|` +
 		`^allow_(ddl|introspection_functions|(experimental|suspicious|deprecated)_.*)$|_(timeout(_ms|_sec|_milliseconds)?|threads|wait_ms)$|` +
 		`^(readonly|priority|workload|use_uncompressed_cache|use_concurrency_control|enable_http_compression|enable_filesystem_cache|storage_file_read_method|timeout_before_checking_execution_speed)$`)
-	changesResultsAnyway = regexp.MustCompile(`analyzer|parallel_r|^merge_tree_read_split`)
+	changesResultsAnyway = lazy.Regexp(`analyzer|parallel_r|^merge_tree_read_split`)
 )
 
 // These could spoil the reading of the profile itself.
@@ -59,28 +60,29 @@ func readProfile(ctx context.Context, client *Client, chosen Settings) (p profil
 	// One row, so that a limit on rows in a result cannot hide any.
 	rows, err := client.Collect(ctx, ch.Query{Settings: settings.forQuery(), Body: `SELECT currentDatabase(), arrayStringConcat(groupArray(arrayStringConcat(
 		[name, value, default, ifNull(min, ''), ifNull(max, ''), toString(changed AND alias_for = ''), toString(readonly)], '\x01')), '\x02') FROM system.settings`})
-	if IsRefusal(err) {
+	switch {
+	case IsRefusal(err):
 		return nil, "", fmt.Errorf("the user's profile could change results, and cannot be undone: %w", err)
-	} else if err != nil {
+	case err != nil:
 		return nil, "", err
-	} else if len(rows) != 1 {
+	case len(rows) != 1:
 		return nil, "", fmt.Errorf("the server returned %d rows for its settings, in place of one", len(rows))
 	}
 	p = profile{}
-	for _, field := range settingRow.FindAllStringSubmatch(rows[0][1], -1) {
+	for _, field := range settingRow().FindAllStringSubmatch(rows[0][1], -1) {
 		p[field[1]] = setting{field[2], field[3], field[4], field[5], field[6] == "1", field[7] != "0"}
 	}
 	return p, rows[0][0], nil
 }
 
-var settingRow = regexp.MustCompile("(\\w+)\x01([^\x01]*)\x01([^\x01]*)\x01([^\x01]*)\x01([^\x01]*)\x01(\\d)\x01(\\d)")
+var settingRow = lazy.Regexp("(\\w+)\x01([^\x01]*)\x01([^\x01]*)\x01([^\x01]*)\x01([^\x01]*)\x01(\\d)\x01(\\d)")
 
 // resets returns the defaults of the changed settings that could alter a result. What
 // compatibility changes is undone one by one: unsetting it would also undo our own settings.
 func (p profile) resets() Settings {
 	resets := Settings{}
 	for name, s := range p {
-		if name != "compatibility" && s.changed && s.value != s.byDefault && (!staysAsItIs.MatchString(name) || changesResultsAnyway.MatchString(name)) {
+		if name != "compatibility" && s.changed && s.value != s.byDefault && (!staysAsItIs().MatchString(name) || changesResultsAnyway().MatchString(name)) {
 			resets[name] = s.byDefault
 		}
 	}

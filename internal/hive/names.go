@@ -2,8 +2,9 @@ package hive
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
 func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
@@ -25,25 +26,25 @@ func quote(text string) string {
 	return "'" + out.String() + "'"
 }
 
-var notInTableNames = regexp.MustCompile(`\W+`)
+var notInTableNames = lazy.Regexp(`\W+`)
 
 // tableName keeps what the metastore allows of a name.
 func tableName(name string) string {
-	if name = notInTableNames.ReplaceAllString(name, "_"); strings.Trim(name, "_") == "" {
+	if name = notInTableNames().ReplaceAllString(name, "_"); strings.Trim(name, "_") == "" {
 		return "exported"
 	}
 	return name
 }
 
 var (
-	undeclarable = regexp.MustCompile(`[,;[:cntrl:]]|\$\{`)
-	unportable   = regexp.MustCompile("[ .:=(){}`]")
+	undeclarable = lazy.Regexp(`[,;[:cntrl:]]|\$\{`)
+	unportable   = lazy.Regexp("[ .:=(){}`]")
 )
 
 // CanDeclare reports whether DDL can hold a column's name. Backticks keep neither
 // a semicolon nor a ${variable} from Hive's clients, and its readers take a comma
 // for the start of the next name.
-func CanDeclare(name string) bool { return !undeclarable.MatchString(name) }
+func CanDeclare(name string) bool { return !undeclarable().MatchString(name) }
 
 // IsPortable reports whether Hive and Spark both read a column of this name, in either format.
-func IsPortable(name string) bool { return !unportable.MatchString(name) }
+func IsPortable(name string) bool { return !unportable().MatchString(name) }

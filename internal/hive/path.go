@@ -3,10 +3,11 @@ package hive
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
 // DefaultPartition is the folder value that stands for NULL or the empty string.
@@ -50,11 +51,11 @@ func Escape(text string) string {
 	return out.String()
 }
 
-var escaped = regexp.MustCompile(`%[[:xdigit:]]{2}`)
+var escaped = lazy.Regexp(`%[[:xdigit:]]{2}`)
 
 // Unescape decodes a folder's name. Like Hive, it leaves a % that starts no escape.
 func Unescape(text string) string {
-	return escaped.ReplaceAllStringFunc(text, func(escape string) string {
+	return escaped().ReplaceAllStringFunc(text, func(escape string) string {
 		code, _ := strconv.ParseUint(escape[1:], 16, 8)
 		return string([]byte{byte(code)})
 	})

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
 // Pattern matches paths as ClickHouse's globs are documented to. Unlike the
@@ -11,8 +13,8 @@ import (
 type Pattern struct{ compiled *regexp.Regexp }
 
 var (
-	globPart    = regexp.MustCompile(`\*\*/|\*\*|[*?]|\{[^{}*]*\}|[^*?{]+|\{`)
-	numberRange = regexp.MustCompile(`^\{(\d{1,9})\.\.(\d{1,9})\}$`)
+	globPart    = lazy.Regexp(`\*\*/|\*\*|[*?]|\{[^{}*]*\}|[^*?{]+|\{`)
+	numberRange = lazy.Regexp(`^\{(\d{1,9})\.\.(\d{1,9})\}$`)
 	wildcards   = map[string]string{"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 )
 
@@ -21,8 +23,8 @@ const maxRange = 10_000
 
 // ParsePattern reads *, **, ?, {a,b} and {1..9}.
 func ParsePattern(glob string) Pattern {
-	expression := globPart.ReplaceAllStringFunc(strings.ToValidUTF8(glob, "\ufffd"), func(part string) string {
-		if ends := numberRange.FindStringSubmatch(part); ends != nil {
+	expression := globPart().ReplaceAllStringFunc(strings.ToValidUTF8(glob, "\ufffd"), func(part string) string {
+		if ends := numberRange().FindStringSubmatch(part); ends != nil {
 			return rangeOf(ends[1], ends[2])
 		} else if wildcard, found := wildcards[part]; found {
 			return wildcard

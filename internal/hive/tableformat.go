@@ -3,6 +3,8 @@ package hive
 import (
 	"regexp"
 	"slices"
+
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
 // TableFormat is a way to keep a table in which the data files alone do not say
@@ -13,24 +15,24 @@ type TableFormat struct {
 	// Marker is a glob, from the table's folder, for a file that gives it away. It may be "".
 	Marker string
 
-	path *regexp.Regexp
+	path func() *regexp.Regexp
 }
 
 const copyFirst = "Copy it into a plain table with Hive or Spark, and import that"
 
 // TableFormats are those that we can tell.
 var TableFormats = []TableFormat{
-	{"a Delta table", "Read it with deltaLake(...) or deltaLakeLocal(...)", "_delta_log/*", regexp.MustCompile(`(^|/)_delta_log/`)},
-	{"an Iceberg table", "Read it with iceberg(...) or icebergLocal(...)", "metadata/*.metadata.json*", regexp.MustCompile(`(^|/)metadata/[^/]*\.metadata\.json`)},
-	{"a Hudi table", "Read a copy-on-write table with hudi(...). Otherwise: " + copyFirst, ".hoodie/hoodie.properties*", regexp.MustCompile(`(^|/)\.hoodie(/|_partition_metadata)`)},
-	{"a Paimon table", copyFirst, "snapshot/snapshot-*", regexp.MustCompile(`(^|/)(snapshot/snapshot-\d+$|bucket-\d+/data-)`)},
-	{"the output of Spark's structured streaming", copyFirst, "_spark_metadata/*", regexp.MustCompile(`(^|/)_spark_metadata/`)},
-	{"a transactional (ACID) Hive table", "ClickHouse has no table function for those. " + copyFirst, "", regexp.MustCompile(`(^|/)((delete_)?delta_\d+_\d+(_\d+)?|base_\d{7,})(_v\d+)?/|_orc_acid_version$`)},
+	{"a Delta table", "Read it with deltaLake(...) or deltaLakeLocal(...)", "_delta_log/*", lazy.Regexp(`(^|/)_delta_log/`)},
+	{"an Iceberg table", "Read it with iceberg(...) or icebergLocal(...)", "metadata/*.metadata.json*", lazy.Regexp(`(^|/)metadata/[^/]*\.metadata\.json`)},
+	{"a Hudi table", "Read a copy-on-write table with hudi(...). Otherwise: " + copyFirst, ".hoodie/hoodie.properties*", lazy.Regexp(`(^|/)\.hoodie(/|_partition_metadata)`)},
+	{"a Paimon table", copyFirst, "snapshot/snapshot-*", lazy.Regexp(`(^|/)(snapshot/snapshot-\d+$|bucket-\d+/data-)`)},
+	{"the output of Spark's structured streaming", copyFirst, "_spark_metadata/*", lazy.Regexp(`(^|/)_spark_metadata/`)},
+	{"a transactional (ACID) Hive table", "ClickHouse has no table function for those. " + copyFirst, "", lazy.Regexp(`(^|/)((delete_)?delta_\d+_\d+(_\d+)?|base_\d{7,})(_v\d+)?/|_orc_acid_version$`)},
 }
 
 // TableFormatOf returns the format that a file's path gives away, or nil.
 func TableFormatOf(path string) *TableFormat {
-	if i := slices.IndexFunc(TableFormats, func(format TableFormat) bool { return format.path.MatchString(path) }); i >= 0 {
+	if i := slices.IndexFunc(TableFormats, func(format TableFormat) bool { return format.path().MatchString(path) }); i >= 0 {
 		return &TableFormats[i]
 	}
 	return nil

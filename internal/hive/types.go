@@ -1,11 +1,11 @@
 package hive
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/list"
 )
 
@@ -21,7 +21,7 @@ var substitutes = map[string]string{
 	"DateTime": "DateTime64(3, 'UTC')", "DateTime64": "DateTime64(6, 'UTC')", // Spark stops at microseconds
 }
 
-var writtenAsText = regexp.MustCompile(`^(FixedString|Enum\d*|UUID|IPv[46]|U?Int(128|256))$`)
+var writtenAsText = lazy.Regexp(`^(FixedString|Enum\d*|UUID|IPv[46]|U?Int(128|256))$`)
 
 const maxDecimalDigits = 38
 
@@ -33,7 +33,7 @@ func FileType(t chsql.Type) (written chsql.Type, ok bool) {
 		changed := leaf.NotNull()
 		if substitute, found := substitutes[leaf.Family]; found {
 			changed = chsql.ParseType(substitute)
-		} else if writtenAsText.MatchString(leaf.Family) {
+		} else if writtenAsText().MatchString(leaf.Family) {
 			changed = chsql.ParseType("String")
 		}
 		if leaf.Nullable {

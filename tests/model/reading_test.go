@@ -37,7 +37,7 @@ func readSource(w *warehouse, s shape, r request, user profile) *reading {
 	}
 	g.checkRejects()
 	g.checkNames(onPath)
-	g.checkAddedColumn(w, onPath)
+	g.checkAddedColumn(w)
 	if w.isDelta {
 		g.forbid("the folder is a Delta table")
 	}
@@ -139,13 +139,14 @@ func (g *reading) checkNames(onPath []*file) {
 	}
 }
 
-func (g *reading) checkAddedColumn(w *warehouse, onPath []*file) {
+func (g *reading) checkAddedColumn(w *warehouse) {
 	const reason = "no file has a column of the target"
 	hasIt := func(f *file) bool { return !f.cutShort && slices.Contains(f.columns, addedColumn) }
 	hasRowsOfIt := func(f *file) bool { return hasIt(f) && len(f.rows) > 0 }
 	switch {
 	case !g.shape.has(addedColumn) || g.shape.defaults[addedColumn] || w.isLazySimple() || slices.ContainsFunc(g.files, hasRowsOfIt):
-	case w.declares || slices.ContainsFunc(onPath, hasIt):
+	case !w.positional && slices.ContainsFunc(w.files, hasRowsOfIt): // another partition shows that Hive has the column
+	case w.declares || slices.ContainsFunc(w.files, hasIt):
 		g.run.allow(reason)
 	default:
 		g.forbid(reason)

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/hive"
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
 // destination is where the files go. It needs no server.
@@ -22,9 +22,9 @@ type destination struct {
 }
 
 var (
-	extension   = regexp.MustCompile(`(?i)\.(parquet|orc)$`)
+	extension   = lazy.Regexp(`(?i)\.(parquet|orc)$`)
 	fileFormats = map[string]hive.Format{"parquet": hive.Parquet, "orc": hive.ORC}
-	userInfo    = regexp.MustCompile(`//[^/]*@`)
+	userInfo    = lazy.Regexp(`//[^/]*@`)
 )
 
 func parseDestination(text string, levels int, secrets *chsql.Secrets) (destination, error) {
@@ -36,7 +36,7 @@ func parseDestination(text string, levels int, secrets *chsql.Secrets) (destinat
 	if set == nil || set.Cluster != "" || set.Structure != "" || strings.ContainsAny(set.Location, chsql.GlobCharacters) {
 		return destination{}, errors.New("--to must be file, s3 or hdfs with a plain path and no structure, as in file('out/tags.parquet', Parquet)")
 	}
-	suffix := extension.FindString(set.Location)
+	suffix := extension().FindString(set.Location)
 	format, known := fileFormats[strings.ToLower(cmp.Or(set.Format, strings.TrimPrefix(suffix, ".")))]
 	if !known {
 		return destination{}, errors.New("--to must name the format Parquet or ORC")
@@ -49,7 +49,9 @@ func parseDestination(text string, levels int, secrets *chsql.Secrets) (destinat
 }
 
 // String returns the folder, without a password.
-func (d destination) String() string { return cmp.Or(userInfo.ReplaceAllString(d.folder, "//"), "./") }
+func (d destination) String() string {
+	return cmp.Or(userInfo().ReplaceAllString(d.folder, "//"), "./")
+}
 
 // fileOf returns the path of a partition's file, below the folder.
 func (d destination) fileOf(p partition) string { return p.path() + d.file }

@@ -2,17 +2,17 @@ package mapping
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/chroaring/chroaring/formats"
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/list"
 	"github.com/chroaring/chroaring/internal/migrate/source"
 )
 
-var narrowInteger = regexp.MustCompile(`\bInt(8|16|32)\b`)
+var narrowInteger = lazy.Regexp(`\bInt(8|16|32)\b`)
 
 // Design returns the table that --create makes for a source, and its columns.
 //
@@ -25,7 +25,7 @@ func Design(name chsql.TableName, src *source.Source, bitmaps []string, element 
 		// Later files may be from after the column was widened.
 		if src.IsFiles() {
 			c.Type = c.Type.WithLeaves(func(leaf chsql.Type) chsql.Type {
-				return chsql.ParseType(narrowInteger.ReplaceAllString(leaf.String(), "Int64"))
+				return chsql.ParseType(narrowInteger().ReplaceAllString(leaf.String(), "Int64"))
 			})
 		}
 		columns = append(columns, c)

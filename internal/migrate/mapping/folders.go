@@ -2,12 +2,12 @@ package mapping
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/list"
 	"github.com/chroaring/chroaring/internal/migrate/source"
 )
@@ -79,9 +79,9 @@ func (m *Mapping) PlaceFolders(rows [][]string) {
 func (m *Mapping) Placed(folder *source.Folder) Placement { return m.placed[folder] }
 
 var (
-	operators = regexp.MustCompile(`[-+*/%|?<>=]`)
-	literals  = regexp.MustCompile(`'[^']*'`)
-	nonDigits = regexp.MustCompile(`\D`)
+	operators = lazy.Regexp(`[-+*/%|?<>=]`)
+	literals  = lazy.Regexp(`'[^']*'`)
+	nonDigits = lazy.Regexp(`\D`)
 )
 
 // keepsFolder reports whether a column tells the values of the ith folder name apart, whatever those are.
@@ -92,7 +92,7 @@ func (m *Mapping) keepsFolder(p Pair, i int) bool {
 		return true
 	}
 	expression := m.Source.Expression(p.derived)
-	if operators.MatchString(literals.ReplaceAllString(expression, "")) || !onlyRespells(expression) {
+	if operators().MatchString(literals().ReplaceAllString(expression, "")) || !onlyRespells(expression) {
 		return false
 	}
 	return !slices.ContainsFunc(m.Source.Folders, func(f *source.Folder) bool {
@@ -100,7 +100,7 @@ func (m *Mapping) keepsFolder(p Pair, i int) bool {
 		if f.Values[i] == nil || stored == nil {
 			return f.Values[i] != nil
 		}
-		have, want := strings.TrimLeft(nonDigits.ReplaceAllString(*stored, ""), "0"), strings.TrimLeft(nonDigits.ReplaceAllString(*f.Values[i], ""), "0")
+		have, want := strings.TrimLeft(nonDigits().ReplaceAllString(*stored, ""), "0"), strings.TrimLeft(nonDigits().ReplaceAllString(*f.Values[i], ""), "0")
 		rest, starts := strings.CutPrefix(have, want)
 		return !starts || rest != "" && (!p.To.Type.IsTime() || strings.Trim(rest, "0") != "")
 	})
@@ -166,14 +166,14 @@ func (m *Mapping) respell(cells []string) map[string]*string {
 
 // spellLike writes a value's digits into the shape of some others: 20270131 for a day, or 05 for an hour.
 func spellLike(stored string, typ chsql.Type, others []string) string {
-	digits, model := nonDigits.ReplaceAllString(stored, ""), others[0]
-	if typ.IsNumber() && !nonDigits.MatchString(model) {
+	digits, model := nonDigits().ReplaceAllString(stored, ""), others[0]
+	if typ.IsNumber() && !nonDigits().MatchString(model) {
 		if i := slices.IndexFunc(others, func(other string) bool { return len(other) > 1 && other[0] == '0' }); i >= 0 && digits == stored {
 			return strings.Repeat("0", max(0, len(others[i])-len(digits))) + digits
 		}
 		return stored
 	}
-	places := len(nonDigits.ReplaceAllString(model, ""))
+	places := len(nonDigits().ReplaceAllString(model, ""))
 	if places < 8 || len(digits) < places || strings.Trim(digits[places:], "0") != "" {
 		return stored
 	}

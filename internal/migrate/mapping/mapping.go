@@ -4,12 +4,12 @@ package mapping
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/chroaring/chroaring/formats"
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/list"
 	"github.com/chroaring/chroaring/internal/migrate/engine"
 	"github.com/chroaring/chroaring/internal/migrate/source"
@@ -163,19 +163,19 @@ func (m *Mapping) pair(to chsql.Column, isBitmap bool, reading Reading) error {
 
 var (
 	// An expression of only these functions can still cut a value short, which its digits then show.
-	respells = regexp.MustCompile(`^(to(Date(32|Time(64)?)?|U?Int\d+|String|YYYYMMDD)(Or(Null|Zero))?|parseDateTime\w*|YYYYMMDDToDate(32)?|replaceAll|assumeNotNull)$`)
-	anyCall  = regexp.MustCompile(`.`)
-	constant = regexp.MustCompile(`(?i)^(\d\w*|true|false)$`)
+	respells = lazy.Regexp(`^(to(Date(32|Time(64)?)?|U?Int\d+|String|YYYYMMDD)(Or(Null|Zero))?|parseDateTime\w*|YYYYMMDDToDate(32)?|replaceAll|assumeNotNull)$`)
+	anyCall  = lazy.Regexp(`.`)
+	constant = lazy.Regexp(`(?i)^(\d\w*|true|false)$`)
 )
 
 // onlyRespells is true if an expression calls no function but those that change a value's type or spelling.
 func onlyRespells(expression string) bool {
-	return len(chsql.Calls(expression, anyCall)) == len(chsql.Calls(expression, respells))
+	return len(chsql.Calls(expression, anyCall())) == len(chsql.Calls(expression, respells()))
 }
 
 // isLiteral is true for 'web', 7 or toDate('2027-01-31'), and not for NULL or now().
 func isLiteral(expression string) bool {
-	return onlyRespells(expression) && !slices.ContainsFunc(chsql.Identifiers(expression), func(word string) bool { return !constant.MatchString(word) })
+	return onlyRespells(expression) && !slices.ContainsFunc(chsql.Identifiers(expression), func(word string) bool { return !constant().MatchString(word) })
 }
 
 func holdsMembers(t chsql.Type) bool {

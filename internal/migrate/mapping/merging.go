@@ -3,12 +3,12 @@ package mapping
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/list"
 )
 
@@ -38,7 +38,7 @@ func mergingOf(t *clickhouse.Table, columns []chsql.Column) (Merging, error) {
 	case family == "Aggregating" && len(args) == 0:
 		m.combine(columns, nil)
 	case (family == "Summing" || family == "Coalescing") && len(args) <= 1:
-		if i := slices.IndexFunc(columns, func(c chsql.Column) bool { return summedMap.MatchString(c.Name) }); i >= 0 && family == "Summing" {
+		if i := slices.IndexFunc(columns, func(c chsql.Column) bool { return summedMap().MatchString(c.Name) }); i >= 0 && family == "Summing" {
 			return m, fmt.Errorf("%s would sum the nested column %s and drop its zeros, which we cannot verify", t.Engine, chsql.Name(columns[i].Name))
 		}
 		m.combine(columns, list.Map(chsql.Expressions(strings.Join(args, "")), chsql.Word))
@@ -54,7 +54,7 @@ func mergingOf(t *clickhouse.Table, columns []chsql.Column) (Merging, error) {
 	return m, nil
 }
 
-var summedMap = regexp.MustCompile(`Map\.`)
+var summedMap = lazy.Regexp(`Map\.`)
 
 // combine follows defineColumns in ClickHouse's SummingSortedAlgorithm.cpp. If
 // the engine lists columns, all others keep the value of one row.
@@ -89,8 +89,8 @@ func (m Merging) Combined(c chsql.Column) string { return m.combined[c.Name] }
 
 // These key functions give each day a value of its own, and the others each value.
 var (
-	keepsDays   = regexp.MustCompile(`^(toYYYYMMDD|toDate|toDate32)$`)
-	keepsValues = regexp.MustCompile(`^(toString|assumeNotNull|cityHash64|sipHash64|intHash64)$`)
+	keepsDays   = lazy.Regexp(`^(toYYYYMMDD|toDate|toDate32)$`)
+	keepsValues = lazy.Regexp(`^(toString|assumeNotNull|cityHash64|sipHash64|intHash64)$`)
 )
 
 // KeepsApart reports whether rows with different values in a column never become one.
@@ -98,7 +98,7 @@ func (m Merging) KeepsApart(c chsql.Column) bool {
 	return !m.Unites || slices.ContainsFunc(slices.Concat(m.table.Partition, m.table.Order), func(element string) bool {
 		for {
 			call, rest, err := chsql.CutCall(element)
-			if err != nil || rest != "" || len(call.Args) != 1 || !keepsValues.MatchString(call.Name) && (!keepsDays.MatchString(call.Name) || c.Type.IsTime()) {
+			if err != nil || rest != "" || len(call.Args) != 1 || !keepsValues().MatchString(call.Name) && (!keepsDays().MatchString(call.Name) || c.Type.IsTime()) {
 				return chsql.Word(element) == c.Name
 			}
 			element = call.Args[0]

@@ -2,13 +2,13 @@ package mapping
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/hive"
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/list"
 	"github.com/chroaring/chroaring/internal/migrate/exact"
 	"github.com/chroaring/chroaring/internal/migrate/source"
@@ -114,7 +114,7 @@ func (m *Mapping) bind(bindings []binding, value func(binding) string) string {
 
 func holds(condition string) string { return "ifNull(" + condition + ", 0) != 0" }
 
-var compactDay = regexp.MustCompile(`'\d{6,8}[%']`)
+var compactDay = lazy.Regexp(`'\d{6,8}[%']`)
 
 // readBack is the SQL for the source's value, from the one that the target stores.
 func (m *Mapping) readBack(b binding, stored string, folders []*source.Folder) string {
@@ -127,7 +127,7 @@ func (m *Mapping) readBack(b binding, stored string, folders []*source.Folder) s
 			})), hive.DefaultPartition)
 	}
 	// Whether the source spells its days as --where does is for the RowQuery to check.
-	if from.IsDay() && (to.IsInteger() || to.IsText() && compactDay.MatchString(m.Source.RowCondition)) {
+	if from.IsDay() && (to.IsInteger() || to.IsText() && compactDay().MatchString(m.Source.RowCondition)) {
 		return chsql.Cast("toYYYYMMDD("+stored+")", to.OrNull().String())
 	}
 	return exact.Rules{}.Convert(stored, from, to.OrNull()).Value

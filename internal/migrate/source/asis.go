@@ -3,16 +3,16 @@ package source
 import (
 	"context"
 	"fmt"
-	"regexp"
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/hive"
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/migrate/exact"
 )
 
 // These read files too, but not in a way that we can list or narrow.
-var readsFiles = regexp.MustCompile(`^(file|s3|gcs|oss|cosn|hdfs|url|azureBlobStorage)(Cluster)?$`)
+var readsFiles = lazy.Regexp(`^(file|s3|gcs|oss|cosn|hdfs|url|azureBlobStorage)(Cluster)?$`)
 
 // openAsItIs opens a table, or a table function other than a set of files.
 func (s *Source) openAsItIs(ctx context.Context) (err error) {
@@ -26,7 +26,7 @@ func (s *Source) openAsItIs(ctx context.Context) (err error) {
 	if err := s.refuseHiddenDeletes(ctx); err != nil {
 		return err
 	}
-	if len(chsql.Calls(sql, readsFiles)) > 0 || s.Table != nil && readsFilesEngine.MatchString(s.Table.Engine) {
+	if len(chsql.Calls(sql, readsFiles())) > 0 || s.Table != nil && readsFilesEngine().MatchString(s.Table.Engine) {
 		s.session.Prefer(clickhouse.Settings{"input_format_parquet_case_insensitive_column_matching": "1", "input_format_orc_case_insensitive_column_matching": "1"})
 		if err := s.session.Require(clickhouse.FileSettings); err != nil {
 			return err
@@ -36,13 +36,13 @@ func (s *Source) openAsItIs(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if readsFiles.MatchString(from.Function) {
+	if readsFiles().MatchString(from.Function) {
 		if err := s.refuseFolders(ctx, sql); err != nil {
 			return err
 		}
 	}
 	// Rows that are replaced or cancelled, but not yet merged away, are no longer data.
-	if s.Table != nil && dropsRows.MatchString(s.Table.Engine) {
+	if s.Table != nil && dropsRows().MatchString(s.Table.Engine) {
 		if sql += " FINAL"; err == nil {
 			err = s.session.Require(clickhouse.FinalWithinPartitions)
 		}
@@ -63,8 +63,8 @@ func (s *Source) openAsItIs(ctx context.Context) (err error) {
 }
 
 var (
-	readsFilesEngine = regexp.MustCompile(`^(File|S3|HDFS|URL|AzureBlobStorage|COSN|OSS)$`)
-	dropsRows        = regexp.MustCompile(`(Replacing|Collapsing|Graphite)MergeTree$`)
+	readsFilesEngine = lazy.Regexp(`^(File|S3|HDFS|URL|AzureBlobStorage|COSN|OSS)$`)
+	dropsRows        = lazy.Regexp(`(Replacing|Collapsing|Graphite)MergeTree$`)
 )
 
 // refuseFolders stops where the paths of files that we cannot list carry meaning.

@@ -3,12 +3,12 @@ package source
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/list"
 	"github.com/chroaring/chroaring/internal/migrate/exact"
 )
@@ -98,7 +98,7 @@ func uniteColumns(layouts []*Layout) (columns []chsql.Column) {
 	return columns
 }
 
-var smallInteger = regexp.MustCompile(`^(U?Int(8|16|32)|Int64)$`)
+var smallInteger = lazy.Regexp(`^(U?Int(8|16|32)|Int64)$`)
 
 // wider need not be perfect, since each value is checked when it is converted.
 func wider(a, b chsql.Type) chsql.Type {
@@ -116,7 +116,7 @@ func wider(a, b chsql.Type) chsql.Type {
 		return a.Rebuilt(func(i int) chsql.Type {
 			return wider(a.Elements[i], slices.Concat(b.Elements, a.Elements[len(b.Elements):])[i])
 		})
-	case smallInteger.MatchString(a.Base) && smallInteger.MatchString(b.Base):
+	case smallInteger().MatchString(a.Base) && smallInteger().MatchString(b.Base):
 		base = "Int64"
 	case a.IsNumber() && b.IsNumber() && (a.IsFloat() || b.IsFloat()):
 		base = "Float64"

@@ -4,24 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-version"
 
 	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
-var deltaFunction = regexp.MustCompile(`(?i)^deltaLake`)
+var deltaFunction = lazy.Regexp(`(?i)^deltaLake`)
 
 // The first version that our tests show to obey Delta's deletion vectors. 25.8 returns the deleted rows.
 const obeysDeletionVectors = "26.7"
 
 // refuseHiddenDeletes stops where the server would return rows that a Delta table has deleted.
 func (s *Source) refuseHiddenDeletes(ctx context.Context) error {
-	calls := chsql.Calls(s.options.From.Text(), deltaFunction)
-	if len(calls) == 0 && (s.Table == nil || !deltaFunction.MatchString(s.Table.Engine)) {
+	calls := chsql.Calls(s.options.From.Text(), deltaFunction())
+	if len(calls) == 0 && (s.Table == nil || !deltaFunction().MatchString(s.Table.Engine)) {
 		return nil
 	}
 	versions, err := s.session.Column(ctx, "SELECT version()")

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/list"
 	"github.com/chroaring/chroaring/internal/migrate/exact"
 )
@@ -82,17 +82,17 @@ func dayOf(days, name string) Value {
 }
 
 // Hive 1 names ORC's columns _col0 and on.
-var placeholderName = regexp.MustCompile(`^(_col|_?c)\d+$`)
+var placeholderName = lazy.Regexp(`^(_col|_?c)\d+$`)
 
 func (s *Source) layoutOf(found schema, texts []textSchema, declared []chsql.Column) (*Layout, error) {
-	if textFormat.MatchString(found.format) {
+	if textFormat().MatchString(found.format) {
 		return s.textLayout(texts, declared)
 	}
 	names := chsql.Names(found.columns)
 	if slices.Contains(names, "_path") {
 		return nil, errors.New("its column _path hides the file's own path; read the other columns with view(SELECT ...)")
 	}
-	if slices.ContainsFunc(names, func(name string) bool { return !placeholderName.MatchString(name) }) {
+	if slices.ContainsFunc(names, func(name string) bool { return !placeholderName().MatchString(name) }) {
 		declared = nil
 	} else {
 		columns, err := s.positionalNames(declared)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/hive"
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/list"
 )
 
@@ -84,7 +84,7 @@ func (p prober) parquetSchemas(ctx context.Context, files []*File) (map[*File]sc
 	return schemas, err
 }
 
-var namesNoColumns = regexp.MustCompile(`(?i)^(RowBinary|CustomSeparated)$`)
+var namesNoColumns = lazy.Regexp(`(?i)^(RowBinary|CustomSeparated)$`)
 
 // schemaOf probes one file. Hive's files have no extension, and a table's partitions can differ in format.
 func (p prober) schemaOf(ctx context.Context, file *File) (schema, error) {
@@ -98,7 +98,7 @@ func (p prober) schemaOf(ctx context.Context, file *File) (schema, error) {
 	switch format := cmp.Or(p.set.Format, textFormatOf(file.Path)); {
 	case strings.EqualFold(format, parquet):
 		return asParquet()
-	case textFormat.MatchString(format):
+	case textFormat().MatchString(format):
 		return p.textSchemaOf(ctx, file, format)
 	case format != "":
 		return p.describe(ctx, file, format)
@@ -123,7 +123,7 @@ func (p prober) schemaOf(ctx context.Context, file *File) (schema, error) {
 func (p prober) describe(ctx context.Context, file *File, format string) (schema, error) {
 	// Where files name their columns, a structure would only hide a misspelt one.
 	structure := ""
-	if namesNoColumns.MatchString(format) {
+	if namesNoColumns().MatchString(format) {
 		structure = p.set.Structure
 	}
 	columns, err := p.session.Describe(ctx, p.set.At(p.set.LocationOf(file.Path), format, structure).String())

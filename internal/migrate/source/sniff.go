@@ -6,12 +6,12 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chroaring/chroaring/formats"
 	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/lazy"
 )
 
 const (
@@ -20,20 +20,20 @@ const (
 )
 
 var (
-	textFormat    = regexp.MustCompile(`(?i)^(HiveText|CSV|TSV|TabSeparated)(Raw)?(WithNames)?$`)
-	textExtension = regexp.MustCompile(`(?i)\.(csv|tsv)(\.\w+)?$`)
+	textFormat    = lazy.Regexp(`(?i)^(HiveText|CSV|TSV|TabSeparated)(Raw)?(WithNames)?$`)
+	textExtension = lazy.Regexp(`(?i)\.(csv|tsv)(\.\w+)?$`)
 	// These start files that are not text, and that only their own format reads.
 	otherFormats = map[string]string{
 		"SEQ\x06": "a SequenceFile, which ClickHouse cannot read", "RCF\x01": "an RCFile, which ClickHouse cannot read", "Obj\x01": "an Avro file; name the format Avro",
 		"\xff\xfe": "UTF-16 text; save it as UTF-8", "\xfe\xff": "UTF-16 text; save it as UTF-8",
 	}
 	// No line of text has these, and the start of a Parquet or ORC file does.
-	binaryBytes = regexp.MustCompile(`^ORC$|[\x00\x0e-\x1f]`)
+	binaryBytes = lazy.Regexp(`^ORC$|[\x00\x0e-\x1f]`)
 )
 
 // textFormatOf returns the format that a path's extension gives, if it is one of text.
 func textFormatOf(path string) string {
-	if match := textExtension.FindStringSubmatch(path); match != nil {
+	if match := textExtension().FindStringSubmatch(path); match != nil {
 		return strings.ToUpper(match[1])
 	}
 	return ""
@@ -48,7 +48,7 @@ func (p prober) textSchemaOf(ctx context.Context, file *File, format string) (sc
 		return schema{}, err
 	}
 	line, _, _ := strings.Cut(rows[0][0], "\r")
-	text := textSchema{delimiter: "\t", start: line, isBinary: binaryBytes.MatchString(line)}
+	text := textSchema{delimiter: "\t", start: line, isBinary: binaryBytes().MatchString(line)}
 	for magic, kind := range otherFormats {
 		if strings.HasPrefix(line, magic) {
 			return schema{}, errors.New("it is " + kind)
@@ -58,7 +58,7 @@ func (p prober) textSchemaOf(ctx context.Context, file *File, format string) (sc
 	if marked {
 		text.bomLine = rows[0][1]
 	}
-	parts := textFormat.FindStringSubmatch(format)
+	parts := textFormat().FindStringSubmatch(format)
 	family, withNames := strings.ToUpper(parts[1]), parts[3] != ""
 	fields := strings.Split(line, "\t")
 	switch family {
