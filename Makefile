@@ -9,6 +9,8 @@ NFPM := go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 # One package at a time: some tests need most of the machine's memory.
 TEST := go test -count=1 -p=1 -timeout=40m
 OTHER_ENGINES := 26.12 25.8 24.8 23.10 23.6
+# test-integration covers these; most choose their own engine.
+RUN_ONCE := Killing|Stalled|ZooKeeper|Replication|QueryLog|RowPolicy
 DIST ?= dist
 FUZZTIME ?= 10m
 
@@ -47,9 +49,10 @@ test-integration: need-go need-npm need-java need-mvn need-python3
 test-model: need-go need-npm need-python3
 	go test -count=1 -timeout=0 -v ./tests/model
 
+# 24.8 lacks the lake functions and some settings of the profiles, and cannot open the parts that the upgrade test has.
 test-versions: $(OTHER_ENGINES:%=test-clickhouse-%)
-	CHROARING_TEST_ENGINE=25.8 $(TEST) ./tests/migrate ./tests/hive -skip 'Killing|Stalled|ZooKeeper|Replication'
-	CHROARING_TEST_ENGINE=24.8 $(TEST) ./tests/migrate -skip 'Killing|S3|Distributed|ZooKeeper'
+	CHROARING_TEST_ENGINE=25.8 $(TEST) ./tests/migrate ./tests/hive -skip '$(RUN_ONCE)'
+	CHROARING_TEST_ENGINE=24.8 $(TEST) ./tests/migrate -skip '$(RUN_ONCE)|S3|Distributed|Lake|ProfilesDoNot|ReleasedVersion'
 	for engine in 25.8 24.8; do CHROARING_TEST_ENGINE=$$engine $(TEST) ./tests/server -run 'Pool|Revision1|CallsAtOnce|Inbox' || exit; done
 
 test-clickhouse-%: need-go need-java need-mvn need-python3

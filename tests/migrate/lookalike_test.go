@@ -23,6 +23,15 @@ func TestTheRepeatedHourIsTwoHours(t *testing.T) {
 		s.imports(from, "--replace")
 		s.requireRows(instants, "6 [1]")
 	})
+	s.run("in a map", func(s server) {
+		s.createTarget("tag String, t Map(String, Array(DateTime('America/New_York')))", "MergeTree ORDER BY tag")
+		for _, hour := range []string{"05", "06"} {
+			s.write("tags/0", "Parquet", "SELECT tag, map('k', [raw.t]) AS t, users FROM ("+at(hour)+") AS raw")
+			s.fails("1 partition", s.verifyArgs(from)...)
+			s.imports(from, "--replace")
+		}
+		s.requireRows("toHour(t['k'][1],'UTC')", "6 [1]")
+	})
 	for _, engine := range []string{"MergeTree PARTITION BY t ORDER BY tag", "ReplacingMergeTree PARTITION BY toStartOfHour(t) ORDER BY (tag, t)"} {
 		s.run(engine, func(s server) {
 			s.createTarget(columns, engine)

@@ -120,6 +120,16 @@ func EachLeaf(value string, t chsql.Type, change func(leaf string, typ chsql.Typ
 
 // RepeatMark is the SQL for a text to put after toString(value). It is empty, but
 // for the second of the two instants that are written alike when summer time ends.
-func RepeatMark(value string) string {
+// The type need be known only if it is nested.
+func RepeatMark(value string, t chsql.Type) string {
+	if t.IsNested() {
+		marks := "toString(" + EachLeaf(value, t, func(leaf string, typ chsql.Type) string {
+			if typ.IsTime() {
+				return RepeatMark(leaf, typ)
+			}
+			return "left(toString(tuple(" + leaf + ")), 0)"
+		}) + ")"
+		return fmt.Sprintf("if(position(%s, 'again') > 0, %[1]s, '')", marks)
+	}
 	return fmt.Sprintf("if(ifNull(CAST(toString(%s), toTypeName(%[1]s)) = %[1]s, 1), '', ' again')", value)
 }

@@ -37,7 +37,8 @@ func (m *Mapping) repeatMarks(values, expressions []string) (marks string) {
 			return c.Type.Family != "AggregateFunction" && strings.Contains(c.Type.Base, "DateTime") && slices.Contains(chsql.Identifiers(expression), c.Name)
 		})
 		if hasTime || strings.Contains(expression, "DateTime") {
-			marks += " || " + exact.RepeatMark(values[i])
+			column, _ := chsql.FindColumn(m.Columns, chsql.Word(expression))
+			marks += " || " + exact.RepeatMark(values[i], column.Type)
 		}
 	}
 	return marks
