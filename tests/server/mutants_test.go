@@ -31,7 +31,7 @@ func acceptedMutants(count int) (mutants []mutant, tried int) {
 	for ; len(mutants) < count; tried++ {
 		seed := seeds[random.IntN(len(seeds))]
 		blob := corpus.Mutate(random, seed.Blob)
-		if !seen[string(blob)] && !slices.Equal(blob, seed.Blob) && bitmap.Decode(blob, formats.Auto) == nil && bitmap.Cardinality() < 70_000 {
+		if !seen[string(blob)] && !slices.Equal(blob, seed.Blob) && bitmap.DecodeAs(blob, formats.Auto, formats.UInt64) == nil && bitmap.Cardinality() < 70_000 {
 			seen[string(blob)] = true
 			mutants = append(mutants, mutant{bitmap.Format().String(), blob, slices.Collect(bitmap.Members()), bitmap.Wrappers() == 0})
 		}
