@@ -17,9 +17,6 @@ import (
 	"github.com/chroaring/chroaring/tests/harness"
 )
 
-// What make build writes, so that the same binary is on both sides of the sandbox.
-const binary = "bin/chroaring"
-
 //go:embed demo.sql
 var script string
 

@@ -11,6 +11,9 @@ import (
 	"github.com/chroaring/chroaring/tests/harness"
 )
 
+// What make build writes, so that the same binary is on both sides of the sandbox.
+const binary = "bin/chroaring"
+
 // Each day holds the blobs of another of Java's writers.
 var days = []struct{ dt, vectors, writer string }{
 	{"2027-01-01", "legacy-0.9.49/", "Roaring64NavigableMap, as Hive's UDAFs write it"},

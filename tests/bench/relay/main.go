@@ -8,7 +8,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"log"
 	"os"
 )
 
@@ -56,11 +55,5 @@ func main() {
 			check(out.Flush())
 			check(passOn(unread))
 		}
-	}
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
 	}
 }
