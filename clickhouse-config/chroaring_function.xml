@@ -373,6 +373,22 @@
         <max_command_execution_time>120</max_command_execution_time>
     </function>
     <function>
+        <name>roaringSplit</name>
+        <argument><name>blob</name><type>Nullable(String)</type></argument>
+        <argument><name>bits</name><type>Nullable(Int64)</type></argument>
+        <return_type>Array(Tuple(range UInt64, blob String))</return_type>
+        <command>chroaring udf roaringSplit --max-blob-size=4294967296 --lend-pages</command>
+        <type>executable_pool</type>
+        <format>RowBinaryWithNamesAndTypes</format>
+        <send_chunk_header>1</send_chunk_header>
+        <stderr_reaction>throw</stderr_reaction>
+        <deterministic>1</deterministic>
+        <pool_size>0</pool_size>
+        <command_read_timeout>120000</command_read_timeout>
+        <command_write_timeout>120000</command_write_timeout>
+        <max_command_execution_time>120</max_command_execution_time>
+    </function>
+    <function>
         <name>chroaringVersion</name>
         <argument><name>ignored</name><type>String</type></argument>
         <return_type>String</return_type>

@@ -14,6 +14,7 @@ type Bitmap struct {
 	blob     []byte
 	resizer  roaring.Resizer
 	appender Writer
+	splitter roaring.Splitter
 }
 
 // refusal is an error about the blob that was read.

@@ -9,7 +9,7 @@ import (
 
 // Error says why a blob was refused. Its text is one line.
 type Error struct {
-	Kind     error    // ErrInvalid or ErrRange
+	Kind     error    // ErrInvalid, ErrRange, or ErrUnsupported for too many pieces
 	Format   Format   // the named format, or the reading that got furthest; Auto if none began
 	Wrappers Wrappers // layers peeled off before reading
 	Offset   int      // for ErrInvalid: where, in the bytes inside the wrappers

@@ -20,6 +20,8 @@ func columnsOf(function Function, maxBlobSize uint64) []rowbinary.Column {
 		columns[0].Admit = admitBitmap
 	case fromSpark:
 		columns[0].Admit, columns[1].Admit = admitText, admitInteger
+	case split:
+		columns[1].Admit = admitInteger
 	}
 	return columns
 }

@@ -33,6 +33,7 @@ const (
 	inspect
 	digest
 	fromSpark
+	split
 	version
 )
 
@@ -64,6 +65,10 @@ func Functions() []Function {
 		Function{
 			Name: "roaringFromSpark", Arguments: []Argument{{"bitmap", "Nullable(String)"}, {"bucket", "Nullable(Int64)"}},
 			Returns: "String", job: fromSpark,
+		},
+		Function{
+			Name: "roaringSplit", Arguments: []Argument{blob, {"bits", "Nullable(Int64)"}},
+			Returns: "Array(Tuple(range UInt64, blob String))", job: split,
 		},
 		// Without an argument, a server has no column from which to count rows.
 		Function{Name: "chroaringVersion", Arguments: []Argument{{"ignored", "String"}}, Returns: "String", job: version})

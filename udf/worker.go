@@ -65,8 +65,11 @@ func (w *worker) serveRow() error {
 		}
 	}
 	if len(columns) > 1 {
-		if w.function.job == fromSpark {
+		switch w.function.job {
+		case fromSpark:
 			return w.convertSpark(&columns[0], &columns[1])
+		case split:
+			return w.serveSplit(&columns[0], &columns[1])
 		}
 		if err := w.format.update(columns[1].Value(in)); err != nil {
 			return err
@@ -168,4 +171,17 @@ func (w *worker) convertSpark(bitmaps, buckets *rowbinary.Column) error {
 		return buckets.Blame(errors.New("it is NULL or does not fit Int64, but the bitmap has members"))
 	}
 	return w.bitmap.Encode(w.out, formats.Portable64, formats.UInt64)
+}
+
+func (w *worker) serveSplit(blobs, widths *rowbinary.Column) error {
+	blob := blobs.Value(&w.in)
+	bits, known := widths.Int64(&w.in)
+	// During DDL the server calls with each argument's default, which may be NULL.
+	if isDefault := len(blob) == 0 && len(widths.Value(&w.in)) == 0; !known && !isDefault {
+		return widths.Blame(fmt.Errorf("it is NULL or does not fit Int64; use 0 to %d", formats.MaxSplitBits))
+	}
+	if err := w.bitmap.DecodeAs(blob, formats.Auto, w.expected(formats.UInt64)); err != nil {
+		return err
+	}
+	return w.bitmap.EncodeSplit(w.out, int(bits))
 }

@@ -145,6 +145,7 @@ func TestRowsAllocateNothing(t *testing.T) {
 		"bitmapFromRoaringFormat":      slices.Concat(text("\x01"+string(seven)), text("clickhouse")),
 		"roaringDigest":                slices.Concat(blobOfSeven, text("auto"+StrictSuffix), text("UInt8")),
 		"roaringFromSpark":             append(text(sparkRow), 0xff),
+		"roaringSplit":                 append(text(string(corpus.Legacy64(corpus.Buckets(corpus.Set("0-200000/5000"), false)))), 16),
 	} {
 		types, rows := []string{"String", "String"}, 100_000
 		switch name {
@@ -154,6 +155,8 @@ func TestRowsAllocateNothing(t *testing.T) {
 			types = append(types, "String")
 		case "roaringFromSpark":
 			types[1], rows = "Int8", 2000
+		case "roaringSplit":
+			types[1] = "UInt8"
 		}
 		allocations := func(rows int) float64 {
 			input := chunk(types, slices.Repeat([][]byte{row}, rows)...)
@@ -175,7 +178,7 @@ func BenchmarkServe(b *testing.B) {
 // FuzzServe wants whole, valid rows whatever comes in, and the same rows
 // however the input is cut into reads.
 func FuzzServe(f *testing.F) {
-	names := []string{"bitmapFromRoaring", "bitmapFromRoaringFormatInt16", "bitmapToRoaring", "roaringInspect", "roaringDigest", "roaringFromSpark"}
+	names := []string{"bitmapFromRoaring", "bitmapFromRoaringFormatInt16", "bitmapToRoaring", "roaringInspect", "roaringDigest", "roaringFromSpark", "roaringSplit"}
 	f.Add(uint8(0), slices.Concat(chunk(justString, blobOfSeven, text("")), chunk([]string{"LowCardinality(Nullable(String))"}, []byte{1})))
 	f.Add(uint8(1), chunk([]string{"FixedString(5)", "String"}, append(corpus.Hex("0107000000"), text("doris")...)))
 	f.Add(uint8(2), chunk([]string{"Dynamic", "String"}, slices.Concat(dynamicInt8, []byte{0, 1, 0xff}, text("legacy64")), append([]byte{0}, text("roaring32")...)))
@@ -184,6 +187,7 @@ func FuzzServe(f *testing.F) {
 	f.Add(uint8(3), chunk(justString, blobOfSeven, text("1,2")))
 	f.Add(uint8(4), chunk([]string{"String", "String", "String"}, slices.Concat(blobOfSeven, text("auto"), text("Int8"))))
 	f.Add(uint8(5), chunk([]string{"String", "Nullable(Int16)"}, append(text(sparkRow), 0, 0xfe, 0xff)))
+	f.Add(uint8(6), chunk([]string{"String", "Nullable(Int8)"}, append(slices.Clone(blobOfSeven), 0, 2), append(text(""), 1)))
 	f.Add(uint8(2), chunk([]string{"Dynamic", "String"}, slices.Concat([]byte{0x2e}, text("any"), []byte{0, 1}, dynamicInt8, []byte{0, 0}, text("doris"))))
 	f.Fuzz(func(t *testing.T, which uint8, input []byte) {
 		name, options := names[int(which)%len(names)], Options{MaxBlobSize: 1 << 16}

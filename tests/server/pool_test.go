@@ -121,5 +121,5 @@ func TestEveryFunctionOfRevision1Works(t *testing.T) {
 	} {
 		require.Equal(t, want, s.Text(t, "SELECT toString(%s)", fmt.Sprintf(call, blob)), call)
 	}
-	require.Contains(t, run(t, s, "check").Stderr, "the XML is from another version and lacks roaringFromSpark")
+	require.Contains(t, run(t, s, "check").Stderr, "the XML is from another version and lacks roaringFromSpark, roaringSplit")
 }
