@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -119,7 +120,7 @@ func TestSplitAllocatesNothing(t *testing.T) {
 
 func FuzzSplit(f *testing.F) {
 	for i, vector := range corpus.Vectors() {
-		if len(vector.Blob) < 1500 || vector.Name == "portable-1.0.5/bitset-4097" {
+		if len(vector.Blob) < 1500 || vector.Name == "portable-1.0.5/bitset-4097.bin" {
 			f.Add(vector.Blob, uint8(i))
 		}
 	}
@@ -140,4 +141,23 @@ func FuzzSplit(f *testing.F) {
 		require.NoError(t, cmp.Or(err, want.UnmarshalBinary(whole)))
 		requireSplit(t, &bitmap, bits, want)
 	})
+}
+
+// One operation is one row.
+func BenchmarkSplit(b *testing.B) {
+	for _, shape := range corpus.Shapes() {
+		_, rows := shape.Rows(1, 2e6)
+		for _, bits := range []int{14, 16, 24} {
+			b.Run(fmt.Sprint(shape.Name, "/", bits), func(b *testing.B) {
+				var bitmap formats.Bitmap
+				writer := formats.NewWriter(io.Discard)
+				b.ReportAllocs()
+				for i := 0; b.Loop(); i++ {
+					if err := cmp.Or(bitmap.Decode(rows[i%len(rows)], formats.Auto), bitmap.EncodeSplit(writer, bits)); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
 }

@@ -28,6 +28,7 @@ with the table. The DDL that declares the files goes to stdout. Paths are the se
 	formatFlag(command, &options.Format, "format", "the blobs' format (Java reads legacy64 by default)", formats.Format.Exportable)
 	flags.StringVar(&options.Where, "where", "", "export only the rows that meet this SQL `condition`")
 	flags.StringArrayVar(&options.PartitionBy, "partition-by", nil, "write a name=value folder for each value of this `column`; repeat for more")
+	flags.BoolVar(&options.JoinRanges, "join-ranges", false, "unite the rows that differ only in the column range, and leave that column out")
 	flags.BoolVar(&options.Overwrite, "overwrite", false, "replace files that exist")
 	flags.StringVar(&options.TimeZone, "time-zone", "", "write times in ORC and in folders as this `zone`'s clocks show them (default: the column's zone)")
 	require(command, "from", "to", "format")

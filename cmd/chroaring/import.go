@@ -30,6 +30,7 @@ func comparisonFlags(command *cobra.Command, options *migrate.Options, maxReject
 	flags.StringVar(&options.Zone, "time-zone", "", "the `zone` of the times in ORC and text files (default: the target column's)")
 	flags.Var(&parsed[string]{target: &options.EscapedBy, parse: migrate.ParseEscape, kind: "character"}, "escaped-by", "the text table's ESCAPED BY")
 	flags.Var(&parsed[*migrate.RejectLimit]{target: &options.MaxRejects, parse: migrate.ParseRejectLimit, kind: "N|P%"}, "max-rejects", maxRejectsUsage)
+	flags.Var(&parsed[*int]{target: &options.SplitBits, parse: migrate.ParseSplitBits, kind: "N"}, "split-bits", "cut each set into a row for each member >> N, which goes into the target's column range")
 	options.Settings = settingsFlag(command)
 	require(command, "from", "to", "bitmap")
 }

@@ -69,7 +69,7 @@ func (p policy) objection(shares []*compare.Share) string {
 		} else if firstBad == "" {
 			firstBad = share.FirstBad
 		}
-		bad, all, allBad = bad+share.Bad, all+share.Bad+share.Rows, allBad || share.Rows == 0
+		bad, all, allBad = bad+share.Bad, all+share.Read, allBad || share.Rows == 0
 	}
 	switch {
 	case bad == 0:

@@ -32,6 +32,9 @@ func Import(ctx context.Context, client *clickhouse.Client, options ImportOption
 		log = Comments{script}
 	}
 	j.printNotes(log, options)
+	if err := j.probeSplit(ctx, options.Mode, log); err != nil {
+		return err
+	}
 	if j.isNew {
 		if err := table.Create(ctx); err != nil {
 			return err

@@ -82,10 +82,13 @@ func (j *job) mapColumns(ctx context.Context, from chsql.Endpoint, to chsql.Tabl
 	if err == nil && j.isNew {
 		table, columns, err = mapping.Design(to, src, options.Bitmaps, options.Element, options.PartitionBy)
 	}
+	if err == nil && j.isNew && options.SplitBits != nil {
+		columns = mapping.AddRange(table, columns)
+	}
 	if err != nil {
 		return nil, err
 	}
-	m, err := mapping.New(src, table, columns, options.Bitmaps, mapping.Reading{Format: options.Format, TrustKeys: options.TrustKeys})
+	m, err := mapping.New(src, table, columns, options.Bitmaps, mapping.Reading{Format: options.Format, TrustKeys: options.TrustKeys, SplitBits: options.SplitBits})
 	if err == nil && m.Merging.KeepsOne {
 		err = j.Session.Require(clickhouse.FinalWithinPartitions)
 	}

@@ -22,6 +22,7 @@ type Options struct {
 	Settings        clickhouse.Settings
 	Zone, EscapedBy string
 	MaxRejects      *RejectLimit
+	SplitBits       *int // nil leaves the sets whole
 }
 
 // Mode says what becomes of rows that the target has in scope, and the source does not.
@@ -70,6 +71,15 @@ func (l *RejectLimit) allows(bad, all uint64) bool {
 		return float64(bad)*100 <= l.value*float64(all)
 	}
 	return float64(bad) <= l.value
+}
+
+// ParseSplitBits reads the N of --split-bits.
+func ParseSplitBits(text string) (*int, error) {
+	bits, err := strconv.Atoi(text)
+	if err != nil || bits < 0 || bits > formats.MaxSplitBits {
+		return nil, errors.New("expected a number of bits from 0 to 64")
+	}
+	return &bits, nil
 }
 
 // ParseDerivation reads TARGET=EXPRESSION.

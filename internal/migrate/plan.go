@@ -37,6 +37,9 @@ func (j *job) compareWithTarget(ctx context.Context, b *compare.Batch, mode Mode
 	if mode != Append {
 		return nil
 	}
+	if err := j.objectToOtherSplits(ctx, b); err != nil {
+		return err
+	}
 	return j.Overlaps(ctx, b, list.Filter(b.Pieces(), func(p *compare.Piece) bool { return !p.Equal && p.Target.Rows > 0 }))
 }
 

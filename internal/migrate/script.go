@@ -35,7 +35,7 @@ func (j *job) openScript(ctx context.Context, script io.Writer) error {
 			break
 		}
 		rows, err := j.Session.Rows(ctx, fmt.Sprintf(`SELECT multiIf(__report.5 != '', 'not valid', __report.1 = '', 'NULL or empty', __report.1) AS __format, count(), max(__report.4)
-			FROM (SELECT %s AS __report FROM %s) GROUP BY __format ORDER BY __format`, engine.Inspect(p.Name(), p.Format), m.Blobs(files)))
+			FROM (SELECT %s AS __report FROM %s) GROUP BY __format ORDER BY __format`, engine.Inspect(p.Name(), p.Format), m.Wholes(files)))
 		if err != nil {
 			return err
 		}

@@ -6,15 +6,21 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"os"
 	"regexp"
 	"slices"
 
+	"github.com/chroaring/chroaring/internal/list"
 	"github.com/chroaring/chroaring/tests/corpus"
 	"github.com/chroaring/chroaring/tests/harness"
 )
 
 func main() {
 	flag.Parse()
+	if err := checkPatterns(list.Map(corpus.Shapes(), func(s corpus.Shape) string { return s.Name })); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(2)
+	}
 	log.SetFlags(log.Ltime)
 	server := must(harness.Launch(harness.Options{}))
 	defer server.Close()
@@ -25,7 +31,7 @@ func main() {
 
 	var results []shapeResult
 	for _, shape := range corpus.Shapes() {
-		if !regexp.MustCompile(*shapes).MatchString(shape.Name) || !wanted("codec") && !wanted("sql") {
+		if !regexp.MustCompile(*shapes).MatchString(shape.Name) || !wanted("codec") && !wanted("sql") && !wanted("split") {
 			continue
 		}
 		log.Print(shape.Name)
@@ -42,6 +48,9 @@ func main() {
 		if wanted("sql") && *against != "" {
 			timeWorkers(server, in, t)
 		}
+		if wanted("split") {
+			timeSplit(server, in, t)
+		}
 		results = append(results, shapeResult{shape.Name, len(in["state"]), t})
 	}
 	var single []figure
@@ -50,6 +59,9 @@ func main() {
 	}
 	if wanted("import") {
 		single = append(single, timeMigration(server)...)
+	}
+	if wanted("split") {
+		single = append(single, timeSplitTables(server)...)
 	}
 	text := report(server, results, single)
 	fmt.Print(text)

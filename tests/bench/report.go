@@ -79,6 +79,10 @@ var tables = []table{
 		over("clickhouse-swapped", "swapped", "sql legacy64"), over("doris-swapped", "doris_swapped", "sql legacy64"),
 		over("croaring", "croaring", "sql legacy64"), over("export art64, over export legacy64", "sql export art64", "sql export legacy64"),
 	}}},
+	{"`roaringSplit` inside ClickHouse: time over `bitmapFromRoaring` (lower is better)", [][]measure{{
+		over("into 16 ranges", "split in 16", "unsplit"), over("by 24 bits", "split by 24", "unsplit"), over("by 16 bits: a piece for each container", "split by 16", "unsplit"),
+		over("into 16 ranges, and each piece into a state", "split and convert", "unsplit"),
+	}}},
 }
 
 func report(server *harness.Server, results []shapeResult, single []figure) string {

@@ -24,6 +24,15 @@ func query(server *harness.Server, sql string, args ...any) string {
 	return strings.Join(slices.Concat(rows...), " ")
 }
 
+// giving returns a job that runs a query, and checks its answer.
+func giving(server *harness.Server, want, sql string, args ...any) func() {
+	return func() {
+		if got := query(server, sql, args...); got != want {
+			check(fmt.Errorf("%s gave %s in place of %s", fmt.Sprintf(sql, args...), got, want))
+		}
+	}
+}
+
 // load makes a Memory table with a String column for each form of the input.
 func load(server *harness.Server, table string, in input) {
 	names := slices.Sorted(maps.Keys(in))

@@ -64,11 +64,7 @@ func timeSQL(server *harness.Server, in input, t times) {
 			variants[otherPrefix+name] = inOther(variants[name])
 		}
 		for name, sql := range variants {
-			jobs[name] = func() {
-				if got := query(server, "%s", sql); got != want {
-					check(fmt.Errorf("%s gave %s in place of %s", name, got, want))
-				}
-			}
+			jobs[name] = giving(server, want, "%s", sql)
 		}
 	}
 	requireSame := func(bitmap string) {

@@ -139,7 +139,11 @@ func (s server) waitFor(condition string) {
 // wrapWorker puts a shell pipeline in place of the function that import converts
 // with. In it, $worker is the real one.
 func (s server) wrapWorker(pipeline string) (restore func()) {
-	const worker = "chroaring udf bitmapFromRoaringFormatUInt64 "
+	return s.wrapFunction("bitmapFromRoaringFormatUInt64", pipeline)
+}
+
+func (s server) wrapFunction(name, pipeline string) (restore func()) {
+	worker := "chroaring udf " + name + " "
 	config := filepath.Join(s.Dir, "chroaring_function.xml")
 	xml, err := os.ReadFile(config)
 	require.NoError(s.t, err)

@@ -36,6 +36,7 @@ type Share struct {
 	Folder *source.Folder
 	// Fingerprint is of those that can be converted.
 	Fingerprint
+	Read        uint64 // the source's rows, good and bad, before any split
 	Bytes       uint64
 	Bad, BadSum uint64
 	FirstBad    string

@@ -62,15 +62,15 @@ func (c Comparer) sumRows(ctx context.Context, b *Batch, files []*source.File) (
 		objection = fmt.Sprintf("if(startsWith(__errors[__bad], '%s'), __errors[__bad] || '. Name that format with --format, or pass --trust-keys if the IDs are as they read', __altered)", engine.Suspect)
 	}
 	rows, err := c.Session.Watch(ctx, fmt.Sprintf(`SELECT CAST(__file, 'String') AS __path, any(__folder), countIf(__bad = 0), sumIf(__members, __bad = 0), sumIf(__hash, __bad = 0),
-		toUInt64(sum(arraySum([%s]))), countIf(__bad > 0), sumIf(bitXor(__hash, cityHash64(__errors)), __bad > 0), CAST(anyIf(%s, __bad > 0), 'String'), anyIf(%s AS __objection, __objection != ''), %s
-		FROM %s GROUP BY __file, __p ORDER BY __p, __path`, chsql.Commas(bytes), bad, objection, m.PartitionCells(), c.sourceHashes(files, m.PlaceColumns())), c.OnRead)
+		toUInt64(sum(arraySum([%s]))), countIf(__bad > 0), sumIf(bitXor(__hash, cityHash64(__errors)), __bad > 0), CAST(anyIf(%s, __bad > 0), 'String'), anyIf(%s AS __objection, __objection != ''), %s, %s
+		FROM %s GROUP BY __file, __p ORDER BY __p, __path`, chsql.Commas(bytes), bad, objection, m.CountWholes(), m.PartitionCells(), c.sourceHashes(files, m.PlaceColumns())), c.OnRead)
 	read, folders := map[string]uint64{}, map[uint64]*source.Folder{}
 	for _, folder := range b.Folders {
 		folders[uint64(folder.Number)] = folder
 	}
 	for _, row := range rows {
 		folder := folders[number(row[1])]
-		piece := b.piece(mapping.ReadPartition(row[10:]), m.Placed(folder).Slot, folder)
+		piece := b.piece(mapping.ReadPartition(row[11:]), m.Placed(folder).Slot, folder)
 		at := slices.IndexFunc(piece.Shares, func(s *Share) bool { return s.Folder == folder })
 		if at < 0 {
 			at, piece.Shares = len(piece.Shares), append(piece.Shares, &Share{Folder: folder})
@@ -83,7 +83,7 @@ func (c Comparer) sumRows(ctx context.Context, b *Batch, files []*source.File) (
 				s.Altered += ". The value is in " + row[0]
 			}
 		}
-		read[row[0]] += number(row[2]) + number(row[6])
+		s.Read, read[row[0]] = s.Read+number(row[10]), read[row[0]]+number(row[10])
 	}
 	return read, err
 }

@@ -57,6 +57,15 @@ func Inspect(blob string, format formats.Format) string {
 	return fmt.Sprintf("roaringInspectFormat(%s, '%v')", blob, format)
 }
 
+// Split is the SQL for a blob's pieces, each a (range, portable64 blob). A negative member counts as its 64 bits.
+func Split(blob string, format formats.Format, element formats.Element, bits int) string {
+	// roaringSplit reads a blob as bitmapFromRoaring does. Any other reading has to come first.
+	if format != formats.Auto || element != formats.UInt64 {
+		blob = Blob(State(blob, format, element), formats.Portable64)
+	}
+	return fmt.Sprintf("roaringSplit(%s, %d)", blob, bits)
+}
+
 // StrictDigest is Digest that also fails where bucket keys look byte-swapped, with an error that starts with Suspect.
 func StrictDigest(blob string, format formats.Format, element formats.Element) string {
 	return fmt.Sprintf("roaringDigest(%s, '%v%s', '%v')", blob, format, udf.StrictSuffix, element)

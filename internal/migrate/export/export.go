@@ -18,6 +18,7 @@ type Options struct {
 	From, To, Where string
 	Format          formats.Format
 	PartitionBy     []string
+	JoinRanges      bool
 	Overwrite       bool
 	TimeZone        string
 	Settings        clickhouse.Settings
@@ -44,6 +45,9 @@ func Run(ctx context.Context, client *clickhouse.Client, options Options, outcom
 		return err
 	}
 	source, err := openSource(ctx, session, from, options.Where, log)
+	if err == nil && options.JoinRanges {
+		source, err = joinRanges(ctx, session, from, source)
+	}
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,8 @@ type source struct {
 	name            string // "" for a table function
 	from, condition string
 	columns         []chsql.Column
+	// joined, if set, stands in for rows.
+	joined func(condition string) string
 }
 
 func openSource(ctx context.Context, session *clickhouse.Session, from chsql.Endpoint, where string, log io.Writer) (source, error) {
@@ -31,7 +33,7 @@ func openSource(ctx context.Context, session *clickhouse.Session, from chsql.End
 	if err != nil {
 		return source{}, fmt.Errorf("--from: %w", err)
 	}
-	s := source{from.Table.Table, from.SQL(), chsql.Enclose(where), list.Filter(columns, chsql.Column.IsStored)}
+	s := source{name: from.Table.Table, from: from.SQL(), condition: chsql.Enclose(where), columns: list.Filter(columns, chsql.Column.IsStored)}
 	// Hive gets one row for each key, whether or not the merges have run.
 	if table.MergesRows() {
 		s.from += " FINAL"
@@ -42,5 +44,8 @@ func openSource(ctx context.Context, session *clickhouse.Session, from chsql.End
 // rows returns a subquery of the rows that meet --where and another condition.
 // A query over it can name its results as it likes, and --where never sees them.
 func (s source) rows(condition string) string {
+	if s.joined != nil {
+		return s.joined(condition)
+	}
 	return fmt.Sprintf("(SELECT %s FROM %s%s)", chsql.NameAll(chsql.Names(s.columns)), s.from, chsql.Where(s.condition, condition))
 }

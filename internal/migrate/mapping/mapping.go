@@ -70,6 +70,7 @@ type Mapping struct {
 	Bitmaps []Pair
 	Merging Merging
 
+	splitBits *int
 	defaulted []chsql.Column
 	// What follows is known once the folders are placed.
 	placed map[*source.Folder]Placement
@@ -80,6 +81,7 @@ type Mapping struct {
 type Reading struct {
 	Format    formats.Format
 	TrustKeys bool
+	SplitBits *int // if set, each row becomes one for each member >> SplitBits
 }
 
 // New pairs columns by name, or as --column says.
@@ -88,7 +90,12 @@ func New(src *source.Source, target *clickhouse.Table, columns []chsql.Column, b
 	if err != nil {
 		return nil, err
 	}
-	m := &Mapping{Source: src, Target: target, Columns: columns, Merging: merging}
+	m := &Mapping{Source: src, Target: target, Columns: columns, Merging: merging, splitBits: reading.SplitBits}
+	if m.IsSplit() {
+		if err := acceptSplit(src, target, columns); err != nil {
+			return nil, err
+		}
+	}
 	named := map[string]bool{}
 	for i, wanted := range slices.Concat(bitmaps, chsql.Names(src.Derived)) {
 		c, found := chsql.FindColumn(columns, wanted)
@@ -134,6 +141,8 @@ func (m *Mapping) pair(to chsql.Column, isBitmap bool, reading Reading) error {
 	layout, _ := to.Type.StateLayout()
 	element, elementErr := formats.ParseElement(layout.Element)
 	switch {
+	case m.isRange(to) && !isBitmap:
+		m.Plain = append(m.Plain, Pair{To: to, derived: -1})
 	case !takesValues && p.derived >= 0 && !isBitmap:
 		return fmt.Errorf("--column: %s is %s, so it takes no values", p.Name(), to.DefaultKind)
 	case !isBitmap && (!takesValues || !found && to.DefaultKind != ""):
@@ -141,6 +150,8 @@ func (m *Mapping) pair(to chsql.Column, isBitmap bool, reading Reading) error {
 			return fmt.Errorf("the bitmap column %s would be left to its %s expression, unverified; name it with --bitmap", p.Name(), to.DefaultKind)
 		}
 		m.defaulted = append(m.defaulted, to)
+	case !found && to.Name == RangeColumn:
+		return fmt.Errorf("%w. If the target is split by ID range, pass its --split-bits. Otherwise say what to store with --column range=EXPRESSION", chsql.NoColumn("the source", to.Name, src.Columns))
 	case !found:
 		return fmt.Errorf("%w. Say what to store with --column %s=EXPRESSION", chsql.NoColumn("the source", to.Name, src.Columns), to.Name)
 	case !isBitmap && to.Type.IsBitmap():
@@ -183,6 +194,15 @@ func holdsMembers(t chsql.Type) bool {
 	return isState || t.Family == "Array" && (t.Elements[0].IsInteger() || t.Elements[0].Family == "Nothing")
 }
 
+// IsSplit is true under --split-bits.
+func (m *Mapping) IsSplit() bool { return m.splitBits != nil }
+
+// isRange is true for the column that the split fills.
+func (m *Mapping) isRange(c chsql.Column) bool {
+	filled, _ := chsql.FindColumn(m.Columns, RangeColumn)
+	return m.IsSplit() && c.Name == filled.Name
+}
+
 // Pairs returns the imported columns: the plain ones, then the bitmaps.
 func (m *Mapping) Pairs() []Pair { return slices.Concat(m.Plain, m.Bitmaps) }
 
@@ -203,8 +223,6 @@ func (m *Mapping) Notes() []string {
 	}
 	return notes
 }
-
-var ignoresRepeats = list.Set([]string{"", "any", "any_respect_nulls", "anyLast", "anyLast_respect_nulls", "min", "max", "groupBitOr", "groupBitAnd", "groupUniqArrayArray", "minMap", "maxMap"})
 
 // RepeatsAreHarmless is true if a row that arrives twice changes nothing once it has merged.
 func (m *Mapping) RepeatsAreHarmless() bool {

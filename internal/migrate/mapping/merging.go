@@ -87,6 +87,8 @@ func (m *Merging) combine(columns []chsql.Column, listed []string) {
 // values, or "state" for an AggregateFunction, or "" if they keep one value.
 func (m Merging) Combined(c chsql.Column) string { return m.combined[c.Name] }
 
+var ignoresRepeats = list.Set([]string{"", "any", "any_respect_nulls", "anyLast", "anyLast_respect_nulls", "min", "max", "groupBitOr", "groupBitAnd", "groupUniqArrayArray", "minMap", "maxMap"})
+
 // These key functions give each day a value of its own, and the others each value.
 var (
 	keepsDays   = lazy.Regexp(`^(toYYYYMMDD|toDate|toDate32)$`)

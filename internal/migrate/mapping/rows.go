@@ -68,9 +68,18 @@ func (m *Mapping) WithDefaults() string {
 	return "WITH " + chsql.Commas(defaults) + " "
 }
 
-// Blobs returns the rows of some files, as typed describes them. There must be a file with a layout.
+// Wholes returns the rows of some files before any split, as typed describes them. There must be a file with a layout.
+func (m *Mapping) Wholes(files []*source.File) string {
+	return m.typed(m.Source.Parts(files), m.unsplit(), m.Bitmaps, m.Source.RowCondition)
+}
+
+// Blobs returns the same rows as the target is to have them: under --split-bits, their pieces.
+// A bad blob then fails the query.
 func (m *Mapping) Blobs(files []*source.File) string {
-	return m.typed(m.Source.Parts(files), m.Plain, m.Bitmaps, m.Source.RowCondition)
+	if m.IsSplit() {
+		return m.pieces(m.Wholes(files))
+	}
+	return m.Wholes(files)
 }
 
 // Digested is Blobs with __digestN for the nth bitmap, their messages in __errors,
@@ -85,8 +94,12 @@ func (m *Mapping) Digested(files []*source.File) string {
 		digests = append(digests, fmt.Sprintf("%s AS __digest%d", digest(p.Name(), p.Format, p.Element), i))
 		errors = append(errors, fmt.Sprintf("if(__misfit%d = '', __digest%[1]d.3, __misfit%[1]d)", i))
 	}
-	return fmt.Sprintf("(SELECT *, [%s] AS __errors, arrayFirstIndex(e -> e != '', __errors) AS __bad FROM (SELECT *, %s FROM %s))",
-		chsql.Commas(errors), chsql.Commas(digests), m.Blobs(files))
+	rows := fmt.Sprintf("(SELECT *, [%s] AS __errors, arrayFirstIndex(e -> e != '', __errors) AS __bad FROM (SELECT *, %s FROM %s))",
+		chsql.Commas(errors), chsql.Commas(digests), m.Wholes(files))
+	if m.IsSplit() {
+		return m.checkedPieces(rows)
+	}
+	return rows
 }
 
 // Insert converts the rows of some files that meet a condition into a table like the target.
@@ -107,7 +120,7 @@ func (m *Mapping) converted(files []*source.File, hasBadRows bool, condition str
 	}
 	selected := list.Map(m.Plain, Pair.Name)
 	for i, p := range m.Bitmaps {
-		selected = append(selected, fmt.Sprintf("%s AS __state%d", wrap(p, engine.State(blob(p), p.Format, p.Element)), i))
+		selected = append(selected, fmt.Sprintf("%s AS __state%d", wrap(p, engine.State(blob(p), m.formatOf(p), p.Element)), i))
 	}
 	return fmt.Sprintf("%sSELECT %s\nFROM %s%s", m.WithDefaults(), chsql.Commas(append(selected, others...)), rows, chsql.Where(condition))
 }
