@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/chroaring/chroaring/formats/internal/codec"
 	"github.com/chroaring/chroaring/formats/internal/output"
 	"github.com/chroaring/chroaring/formats/internal/roaring"
 )
@@ -45,6 +46,10 @@ func (b *Bitmap) Split(bits int) ([]Piece, error) {
 //
 //	varuint count; (u64 range, varuint size, portable64) for each
 func (b *Bitmap) EncodeSplit(w *Writer, bits int) error {
+	if v := &b.reader.View; v.LooseInOneBucket() && uint(bits) <= MaxSplitBits {
+		codec.WriteFewPieces(&w.buffer, v.Data, uint(bits))
+		return w.buffer.Err()
+	}
 	count, err := b.countPieces(bits)
 	if err != nil {
 		return err

@@ -57,6 +57,18 @@ func TestSplitByEveryNumberOfBits(t *testing.T) {
 	}
 }
 
+// These take the short way in EncodeSplit, with pieces on both sides of 128 bytes.
+func TestSplitOfFewMembers(t *testing.T) {
+	for count := uint64(1); count <= 32; count++ {
+		for _, step := range []uint64{1, 30_000, 70_000} {
+			members := corpus.Set(fmt.Sprintf("%d-%d/%d", uint64(3<<32+9), 3<<32+9+(count-1)*step, step))
+			for _, bits := range []int{0, 1, 16, 20, 32, 64} {
+				requireSplit(t, decode(t, corpus.Portable64(corpus.Buckets(members, false)), formats.Auto), bits, roaring64.BitmapOf(members...))
+			}
+		}
+	}
+}
+
 func TestSplitOfJavasVectors(t *testing.T) {
 	for _, vector := range corpus.Vectors() {
 		for _, bits := range []int{7, 13, 15, 16, 17, 31, 32, 33, 63, 64} {
@@ -85,6 +97,7 @@ func TestSplitRefusals(t *testing.T) {
 	writer := formats.NewWriter(&out)
 	for _, bits := range []int{-1, 65} {
 		require.ErrorIs(t, new(formats.Bitmap).EncodeSplit(writer, bits), formats.ErrUnsupported)
+		require.ErrorIs(t, decode(t, corpus.Hex("0001 0700000000000000"), formats.ClickHouse).EncodeSplit(writer, bits), formats.ErrUnsupported)
 	}
 	runTo := func(end uint64) *formats.Bitmap {
 		lows := roaring.New()

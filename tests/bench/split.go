@@ -15,8 +15,8 @@ func timeSplit(server *harness.Server, in input, t times) {
 	load(server, "blobs", input{"legacy64": in["legacy64"]})
 	const plain = "SELECT sum(bitmapCardinality(bitmapFromRoaring(legacy64))) FROM blobs"
 	const converted = "SELECT sum(bitmapCardinality(bitmapFromRoaring(piece))) FROM blobs ARRAY JOIN tupleElement(roaringSplit(legacy64, %d), 'blob') AS piece"
-	// The sizes of the pieces, as for export, so that no part of the answer goes unused.
-	const split = "SELECT sum(arraySum(piece -> length(piece), tupleElement(roaringSplit(legacy64, %d), 'blob'))) FROM blobs"
+	// The server has to read all of the worker's answer, whichever part it uses.
+	const split = "SELECT sum(length(roaringSplit(legacy64, %d))) FROM blobs"
 	members := query(server, plain)
 	highest := must(strconv.ParseUint(query(server, "SELECT max(tupleElement(roaringInspect(legacy64), 'max')) FROM blobs"), 10, 64))
 	sixteenth := max(0, bits.Len64(highest)-4)
@@ -48,8 +48,16 @@ func timeSplitTables(server *harness.Server) []figure {
 	}
 	t := times{}
 	t.best(3, map[string]func(){"import whole": importing("whole"), "import split": importing("split", "--split-bits", fmt.Sprint(width))})
-	query(server, "OPTIMIZE TABLE whole FINAL")
-	query(server, "OPTIMIZE TABLE split FINAL")
+	// A lookup can skip ranges only as far as they are in granules of their own.
+	for _, table := range []string{"whole", "split"} {
+		query(server, "CREATE TABLE fine_%s AS %[1]s ENGINE = AggregatingMergeTree ORDER BY (%s) SETTINGS index_granularity = 1",
+			table, query(server, "SELECT sorting_key FROM system.tables WHERE name = '%s'", table))
+		query(server, "INSERT INTO fine_%s SELECT * FROM %[1]s", table)
+	}
+	stored := []string{"whole", "split", "fine_whole", "fine_split"}
+	for _, table := range stored {
+		query(server, "OPTIMIZE TABLE %s FINAL", table)
+	}
 
 	// The answers are roaring/v2's. All members of this shape are in one bucket.
 	first, second := must(corpus.Read(sets[0], "legacy64", 0))[0].Lows, must(corpus.Read(sets[1], "legacy64", 0))[0].Lows
@@ -60,22 +68,28 @@ func timeSplitTables(server *harness.Server) []figure {
 		}
 	}
 	const and = "SELECT bitmapAndCardinality(groupBitmapMergeStateIf(users, tag = '0'), groupBitmapMergeStateIf(users, tag = '1')) AS n FROM %s WHERE tag IN ('0', '1')"
-	const lookup = "SELECT uniqExact(tag) FROM %s WHERE bitmapContains(users, toUInt64(%d))"
-	t.best(7, map[string]func(){
-		"and whole":    giving(server, both, and, "whole"),
-		"and split":    giving(server, both, "SELECT sum(n) FROM ("+and+" GROUP BY range)", "split"),
-		"lookup whole": giving(server, fmt.Sprint(holders), lookup, "whole", user),
-		"lookup split": giving(server, fmt.Sprint(holders), lookup+" AND range = %d", "split", user, user>>width),
-	})
-	for _, table := range []string{"tags", "whole", "split"} {
+	// The server would remember from the first run which granules hold the user.
+	const lookup = "SELECT uniqExact(tag) FROM %s WHERE %s AND bitmapContains(users, toUInt64(%d)) SETTINGS use_query_condition_cache = 0"
+	jobs := map[string]func(){}
+	for _, kind := range []string{"", "fine_"} {
+		whole, split := kind+"whole", kind+"split"
+		jobs["and "+whole], jobs["and "+split] = giving(server, both, and, whole), giving(server, both, "SELECT sum(n) FROM ("+and+" GROUP BY range)", split)
+		jobs["lookup "+whole] = giving(server, fmt.Sprint(holders), lookup, whole, "1", user)
+		jobs["lookup "+split] = giving(server, fmt.Sprint(holders), lookup, split, fmt.Sprint("range = ", user>>width), user)
+	}
+	t.best(7, jobs)
+	for _, table := range append(stored, "tags") {
 		query(server, "DROP TABLE %s SYNC", table)
 	}
 	compared := func(what, job string) figure {
-		split, whole := job+" split", job+" whole"
+		split, whole := job+"split", job+"whole"
 		return figure{
-			fmt.Sprintf("%s, %d tags split by %d bits, over the same unsplit", what, len(sets), width),
+			fmt.Sprintf("%d tags split by %d bits, over the same unsplit: %s", len(sets), width, what),
 			fmt.Sprintf("%s (%s and %s)", multiple(t.ratio(split, whole)), milliseconds(t[split]), milliseconds(t[whole])),
 		}
 	}
-	return []figure{compared("A two-tag AND", "and"), compared("A one-user lookup", "lookup"), compared("`chroaring import`", "import")}
+	return []figure{
+		compared("`chroaring import`", "import "), compared("a two-tag AND", "and "), compared("a one-user lookup", "lookup "),
+		compared("the AND, with `index_granularity = 1` in both", "and fine_"), compared("the lookup, with `index_granularity = 1` in both", "lookup fine_"),
+	}
 }

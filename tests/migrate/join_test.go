@@ -80,10 +80,10 @@ func TestExportJoinsRanges(t *testing.T) {
 	})
 }
 
-func TestJoiningRangesOfSeveralShards(t *testing.T) {
+func TestJoiningRangesOfADistributedTable(t *testing.T) {
 	shards := startShards(t, "", "")
+	distributeByRange(shards)
 	for i, s := range shards {
-		s.exec("CREATE TABLE cdp.local ("+splitColumns+", users "+state+") ENGINE = "+splitDaily, "CREATE TABLE cdp.tags AS cdp.local ENGINE = Distributed(pair, cdp, local, range)")
 		for _, row := range [][]string{{"1 a 0=1", "1 a 0=2", "1 a 2=140000", "2 b 0=3"}, {"1 a 1=70000", "2 b 3=200000", "2 c 1=70001"}}[i] {
 			key, set, _ := strings.Cut(row, "=")
 			s.exec("INSERT INTO cdp.local SELECT '" + strings.ReplaceAll(key, " ", "', '") + "', " + stateOf(set))

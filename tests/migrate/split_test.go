@@ -44,7 +44,7 @@ func TestSplitImport(t *testing.T) {
 
 		// The set is the same, but a member is in the wrong row.
 		s.exec("INSERT INTO cdp.tags (dt, tag, range, users) SELECT '1', 'a', 1, " + stateOf("2"))
-		require.Equal(s.t, []string{"dt = '1', tag = 'a', range = 1"}, s.requireVerdicts(s.verifyArgs(allParquet, by(16)...), "1 different", "2 equal").Partitions[0].Keys)
+		require.Equal(s.t, []string{"tag = 'a', dt = '1', range = 1"}, s.requireVerdicts(s.verifyArgs(allParquet, by(16)...), "1 different", "2 equal").Partitions[0].Keys)
 	})
 
 	for bits, rows := range map[int][]string{
@@ -206,6 +206,12 @@ func TestSplitTargets(t *testing.T) {
 	}
 }
 
+func distributeByRange(shards [2]server) {
+	for _, s := range shards {
+		s.exec("CREATE TABLE cdp.local ("+splitColumns+", users "+state+") ENGINE = "+splitDaily, "CREATE TABLE cdp.tags AS cdp.local ENGINE = Distributed(pair, cdp, local, range)")
+	}
+}
+
 // answerOf is roaringSplit's answer for one row, with each piece given as "range=set".
 func answerOf(pieces ...string) []byte {
 	const returns = "Array(Tuple(range UInt64, blob String))"
@@ -260,4 +266,21 @@ func TestFaultsOfTheSplittingFunction(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestSplitIntoADistributedTable(t *testing.T) {
+	shards := startShards(t, "", "")
+	distributeByRange(shards)
+	s := shards[0]
+	s.write("tags/dt=1/0", "Parquet", tags("a=1 2 70000 140000", "b=2 70000 70001 200000", "c=70001"))
+	for range 2 {
+		s.imports(allParquet, by(16, "--allow-non-atomic")...)
+		for i, want := range []string{"a 0\na 2\nb 0", "a 1\nb 1\nb 3\nc 1"} {
+			require.Equal(t, want, shards[i].text("SELECT tag, range FROM cdp.local ORDER BY tag, range"))
+		}
+	}
+	s.refuses(allParquet, by(17, "--allow-non-atomic", "--append")...).naming("another --split-bits")
+	s.write("tags/dt=1/0", "Parquet", tags("d=1 70000"))
+	s.imports(allParquet, by(16, "--allow-non-atomic", "--append")...)
+	require.Equal(t, "9", s.text("SELECT count() FROM cdp.tags"))
 }

@@ -77,6 +77,13 @@ func isSingleton(data []byte) bool {
 	return len(data) >= SingletonBytes && le.Uint64(data) == 1<<32|cookieNoRuns && le.Uint64(data[8:])>>16 == 16<<16
 }
 
+// PutSingleton writes the roaring32 of one member.
+func PutSingleton(dst []byte, member uint32) {
+	le.PutUint16(dst[16:], uint16(member))
+	le.PutUint64(dst[8:], 16<<32|uint64(member>>16))
+	le.PutUint64(dst, 1<<32|cookieNoRuns)
+}
+
 // roaring32Size returns the size of the validated roaring32 that starts data.
 func roaring32Size(data []byte) int {
 	if isSingleton(data) {

@@ -74,14 +74,20 @@ func (s *Splitter) Each(v *View, bits uint, visit func(number uint64, piece *Vie
 
 func (s *Splitter) eachOfValues(values []byte, bits uint, visit func(uint64, *View)) {
 	for len(values) > 0 {
-		number, size := le.Uint64(values)>>bits, ValueBytes
-		for size < len(values) && le.Uint64(values[size:])>>bits == number {
-			size += ValueBytes
-		}
-		s.piece.SetLoose(values[:size])
-		visit(number, &s.piece)
-		values = values[size:]
+		var piece []byte
+		piece, values = CutRange(values, bits)
+		s.piece.SetLoose(piece)
+		visit(le.Uint64(piece)>>bits, &s.piece)
 	}
+}
+
+// CutRange returns the loose values in the range of the first, and the rest.
+func CutRange(values []byte, bits uint) (piece, rest []byte) {
+	number, size := le.Uint64(values)>>bits, ValueBytes
+	for size < len(values) && le.Uint64(values[size:])>>bits == number {
+		size += ValueBytes
+	}
+	return values[:size], values[size:]
 }
 
 // eachOfRecords makes each piece a stretch of the view's own records.
