@@ -227,6 +227,8 @@ func answerOf(pieces ...string) []byte {
 // The faulty worker gives the same answer each time, so both sides of any comparison of pieces agree.
 func TestFaultsOfTheSplittingFunction(t *testing.T) {
 	s := start(t)
+	// Each answer of the real worker, which is of one row and always of this size, is swapped for ours.
+	s.wrapFunction("roaringSplit", fmt.Sprintf(`$worker | while [ "$(head -c %d | wc -c)" -gt 0 ]; do cat %s; done`, len(answerOf("0=1 2", "1=256")), s.File("answer")))
 	const onlyFile = "file('tags/dt=1/0', Parquet)"
 	for _, bits := range []int{8, 16} {
 		x := 1 << bits
@@ -249,8 +251,6 @@ func TestFaultsOfTheSplittingFunction(t *testing.T) {
 				s.write("tags/dt=1/0", "Parquet", tags(set("a=1 2 X")[0]))
 				s.createTarget(splitColumns, splitDaily)
 				s.writeFile("answer", answerOf(pieces...))
-				// Each answer of the real worker, which is of one row, is swapped for ours.
-				defer s.wrapFunction("roaringSplit", fmt.Sprintf(`$worker | while [ "$(head -c %d | wc -c)" -gt 0 ]; do cat %s; done`, len(answerOf(set("0=1 2, 1=X")...)), s.File("answer")))()
 				require.Equal(s.t, fmt.Sprint(len(pieces)), s.text("SELECT length(roaringSplit(users, %d)) FROM %s", bits, onlyFile))
 				if name == "none" {
 					s.imports(allParquet, by(bits)...)
