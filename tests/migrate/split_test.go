@@ -101,6 +101,13 @@ func TestSplitImport(t *testing.T) {
 		}
 	})
 
+	s.run("no blob or array is copied for each piece", func(s server) {
+		const spread = "bitmapToRoaring(bitmapBuild(arrayMap(i -> i * 65536, range(toUInt64(30000)))), 'legacy64')"
+		s.write("tags/dt=1/0", "Parquet", unionOf("SELECT 'a' AS tag, "+spread+" AS users, "+spread+" AS buyers", "SELECT 'b', 'junk!', ''"))
+		s.imports(allParquet, by(16, "--create", "--bitmap", "buyers", "--rejects", "cdp.bad", "--setting", "max_memory_usage=500000000")...)
+		require.Equal(s.t, "30000 30000", s.text("SELECT count(), countIf(bitmapToArray(users) = [range * 65536] AND bitmapToArray(buyers) = [range * 65536]) FROM cdp.tags"))
+	})
+
 	s.run("rejects are counted in the source's rows", func(s server) {
 		s.write("tags/dt=1/0", "Parquet", tags("a=1 70000 140000", "b=bad", "c=5 4294967301"))
 		flags := by(16, "--create", "--type", "UInt32")

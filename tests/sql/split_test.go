@@ -32,7 +32,7 @@ func TestSplitBitsOfAnyIntegerType(t *testing.T) {
 	} {
 		require.Equal(t, want, piecesOf(t, blob, bits), bits)
 	}
-	require.Equal(t, "0 [1]\n1 [2,3]", piecesOf(t, "base64Encode("+legacy("1-3")+")", "1"))
+	require.Equal(t, "0 [1]\n1 [2,3]", piecesOf(t, "hex("+legacy("1-3")+")", "1"))
 	require.Equal(t, "0 0 0", db.Text(t, "SELECT length(roaringSplit(NULL, 16)), length(roaringSplit('', 16)), length(roaringSplit(%s, 16))", legacy("")))
 	require.Equal(t, "1\n2\n4", db.Text(t, "SELECT length(roaringSplit(%s, 2 - number)) FROM numbers(3)", legacy("0-3")))
 }
