@@ -51,10 +51,11 @@ Columns map by name; name=value folders count as columns. Paths are the server's
 	flags.BoolVar(&options.Create, "create", false, "make the target, as an AggregatingMergeTree, if it does not exist")
 	elementFlag(command, &options.Element, "the members' type for --create")
 	flags.StringVar(&options.PartitionBy, "partition-by", "", "the partition key for --create, as an SQL `expression` (default: the source's folders)")
+	flags.StringVar(&options.Cluster, "cluster", "", "with --create, make replicated tables on the cluster with this `name`, and the target as a Distributed table over them")
 	replace := flags.Bool("replace", false, "drop the target's rows that the source's folders and --where name, and load the source's in their place")
 	appends := flags.Bool("append", false, "add to rows that the target has for the same folders")
 	flags.StringVar(&options.Rejects, "rejects", "", "put bad rows in this `table`, and load the rest")
-	flags.BoolVar(&options.AllowNonAtomic, "allow-non-atomic", false, "go on with a target that is Distributed, replicated or feeds views")
+	flags.BoolVar(&options.AllowNonAtomic, "allow-non-atomic", false, "go on with a target that feeds materialized views")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "survey the source and print the SQL; change nothing")
 	outcome, asJSON := outcomeFlag(command)
 	command.MarkFlagsMutuallyExclusive("replace", "append")
@@ -63,6 +64,8 @@ Columns map by name; name=value folders count as columns. Paths are the server's
 			return errors.New("--max-rejects needs --rejects, to say where the bad rows go")
 		} else if options.PartitionBy != "" && !options.Create {
 			return errors.New("--partition-by needs --create")
+		} else if options.Cluster != "" && !options.Create {
+			return errors.New("--cluster needs --create; a Distributed table names its cluster itself")
 		}
 		return nil
 	}
@@ -78,6 +81,7 @@ Columns map by name; name=value folders count as columns. Paths are the server's
 		if options.DryRun {
 			out = migrate.Comments{Writer: out}
 		}
+		outcome.WriteDown(os.Stderr)
 		outcome.WriteSummary(out, time.Since(start), err)
 		return err
 	})
@@ -98,6 +102,7 @@ Give it the flags that import had. The exit code is 0 only if all is equal.`,
 	withServer(command, dsnRequired, func(ctx context.Context, client *clickhouse.Client) error {
 		start := time.Now()
 		err := migrate.Verify(ctx, client, options, outcome, os.Stderr)
+		outcome.WriteDown(os.Stderr)
 		outcome.WriteSummary(textOutput(*asJSON), time.Since(start), err)
 		return err
 	})

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ClickHouse/ch-go/proto"
+
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/list"
 )
@@ -18,12 +20,22 @@ func (s *Session) Describe(ctx context.Context, source string) ([]chsql.Column, 
 	}), err
 }
 
+// StoredColumns returns the columns of the table that holds a table's rows. A Distributed table may show fewer.
+func (s *Session) StoredColumns(ctx context.Context, t *Table) ([]chsql.Column, error) {
+	columns, err := s.Describe(ctx, t.Stored.SQL())
+	if t.Cluster != "" && IsCode(err, proto.ErrUnknownTable, proto.ErrUnknownDatabase) {
+		return s.Describe(ctx, "cluster("+chsql.QuoteAll([]string{t.Cluster, t.Stored.Database, t.Stored.Table})+")")
+	}
+	return columns, err
+}
+
 // Table is a table as the server describes it.
 type Table struct {
 	chsql.TableName
 	UUID     string
 	HasViews bool
-	Cluster  string // of a Distributed table; what follows then describes its shards'
+	// These are a Distributed table's. What follows then describes its shards'.
+	Cluster, ShardingKey string
 
 	Stored         chsql.TableName // the table that holds the rows
 	DatabaseEngine string
@@ -34,37 +46,48 @@ type Table struct {
 	Order          []string
 }
 
-// LookUp returns nil if there is no such table.
-func (s *Session) LookUp(ctx context.Context, t chsql.TableName) (*Table, error) {
-	query := func(t chsql.TableName) string {
-		return fmt.Sprintf(`SELECT engine, engine_full, partition_key, sorting_key, toString(uuid) AS id, toUInt64(length(dependencies_table)) AS views,
-			toString(ifNull((SELECT any(engine) FROM system.databases WHERE name = %s), '')) AS database_engine FROM system.tables WHERE %s`, chsql.Quote(t.Database), t.Is("name"))
+// TableQuery gives the row that ReadTable reads, if the server has the table.
+func TableQuery(t chsql.TableName) string {
+	return fmt.Sprintf(`SELECT engine, engine_full, partition_key, sorting_key, toString(uuid) AS id, toUInt64(length(dependencies_table)) AS views,
+		toString(ifNull((SELECT any(engine) FROM system.databases WHERE name = %s), '')) AS database_engine FROM system.tables WHERE %s`, chsql.Quote(t.Database), t.Is("name"))
+}
+
+// ReadTable describes a table by itself, whatever its engine.
+func ReadTable(name chsql.TableName, row []string) (t *Table, err error) {
+	t = &Table{TableName: name, Stored: name, Engine: row[0], Partition: chsql.Expressions(row[2]), Order: chsql.Expressions(row[3]), UUID: row[4], HasViews: row[5] != "0", DatabaseEngine: row[6]}
+	if t.Clauses = strings.TrimPrefix(row[1], t.Engine); strings.HasPrefix(t.Clauses, "(") {
+		var call chsql.Call
+		call, t.Clauses, err = chsql.CutCall(row[1])
+		t.EngineArgs = call.Args
 	}
-	rows, err := s.Rows(ctx, query(t))
+	return t, err
+}
+
+// LookUp returns nil if there is no such table.
+func (s *Session) LookUp(ctx context.Context, name chsql.TableName) (*Table, error) {
+	rows, err := s.Rows(ctx, TableQuery(name))
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
-	found := &Table{TableName: t, Stored: t, UUID: rows[0][4], HasViews: rows[0][5] != "0"}
-	if call, _, err := chsql.CutCall(rows[0][1]); err == nil && call.Name == "Distributed" {
-		found.Stored = chsql.TableName{Database: cmp.Or(chsql.Word(call.Args[1]), t.Database), Table: chsql.Word(call.Args[2])}
-		if found.Cluster, err = s.expandMacros(ctx, chsql.Word(call.Args[0])); err != nil {
-			return nil, err
-		}
-		// No LIMIT: it would make the server break off its connections to shards.
-		if rows, err = s.Rows(ctx, fmt.Sprintf("SELECT * FROM cluster(%s, view(%s))", chsql.Quote(found.Cluster), query(found.Stored))); err != nil {
-			return nil, err
-		} else if len(rows) == 0 {
-			return nil, fmt.Errorf("%s points to %s, which no shard has", t, found.Stored)
-		}
+	front, err := ReadTable(name, rows[0])
+	if err != nil || front.Engine != "Distributed" {
+		return front, err
 	}
-	row := rows[0]
-	found.Engine, found.Partition, found.Order, found.DatabaseEngine = row[0], chsql.Expressions(row[2]), chsql.Expressions(row[3]), row[6]
-	if found.Clauses = strings.TrimPrefix(row[1], found.Engine); strings.HasPrefix(found.Clauses, "(") {
-		var call chsql.Call
-		call, found.Clauses, err = chsql.CutCall(row[1])
-		found.EngineArgs = call.Args
+	args := append(front.EngineArgs, "")
+	stored := chsql.TableName{Database: cmp.Or(chsql.Word(args[1]), name.Database), Table: chsql.Word(args[2])}
+	cluster, err := s.ExpandMacros(ctx, chsql.Word(args[0]))
+	if err != nil {
+		return nil, err
 	}
-	return found, err
+	// No LIMIT: it would make the server break off its connections to shards.
+	if rows, err = s.Rows(ctx, fmt.Sprintf("SELECT * FROM cluster(%s, view(%s)) SETTINGS skip_unavailable_shards = 1", chsql.Quote(cluster), TableQuery(stored))); err != nil {
+		return nil, err
+	} else if len(rows) == 0 {
+		return nil, fmt.Errorf("%s points to %s, which no shard that is up has", name, stored)
+	}
+	t, err := ReadTable(stored, rows[0])
+	t.TableName, t.UUID, t.HasViews, t.Cluster, t.ShardingKey = name, front.UUID, front.HasViews, cluster, args[3]
+	return t, err
 }
 
 // LookUpSource is LookUp for --from. clickhouse local would take a path for a table.
@@ -76,7 +99,8 @@ func (s *Session) LookUpSource(ctx context.Context, t chsql.TableName) (*Table, 
 	return found, err
 }
 
-func (s *Session) expandMacros(ctx context.Context, text string) (string, error) {
+// ExpandMacros fills in names such as {cluster}.
+func (s *Session) ExpandMacros(ctx context.Context, text string) (string, error) {
 	if !strings.Contains(text, "{") {
 		return text, nil
 	}
@@ -91,6 +115,20 @@ func (s *Session) expandMacros(ctx context.Context, text string) (string, error)
 // or Aggregating, Replacing and so on.
 func (t *Table) Family() string {
 	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(t.Engine, "Replicated"), "Shared"), "MergeTree")
+}
+
+// Exists is false for a table that has only been designed.
+func (t *Table) Exists() bool { return t.UUID != "" }
+
+// HasUUID is false in an Ordinary database.
+func (t *Table) HasUUID() bool { return strings.Trim(t.UUID, "0-") != "" }
+
+// OwnArgs returns the engine's arguments, without a replicated table's path and name.
+func (t *Table) OwnArgs() []string {
+	if t.IsReplicated() {
+		return t.EngineArgs[min(2, len(t.EngineArgs)):]
+	}
+	return t.EngineArgs
 }
 
 // IsReplicated is true for the Replicated engines.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"net"
 	"reflect"
 	"sync/atomic"
 	"time"
@@ -25,7 +26,9 @@ const (
 // Client runs queries on one server. It is safe for concurrent use. Its errors
 // never show the password, nor any text given to Hide.
 type Client struct {
+	options ch.Options
 	pool    *chpool.Pool
+	peers   []*Client
 	secrets hidden
 	// alive ends, with the reason, when the server has stopped answering.
 	alive  context.Context
@@ -38,7 +41,11 @@ func Connect(ctx context.Context, dsn string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := new(Client)
+	return dial(ctx, options)
+}
+
+func dial(ctx context.Context, options ch.Options) (client *Client, err error) {
+	client = &Client{options: options}
 	client.Hide(options.Password)
 	client.alive, client.giveUp = context.WithCancelCause(context.Background())
 	if client.pool, err = chpool.Dial(ctx, chpool.Options{ClientOptions: keepUsersDatabase(options), MaxConns: maxConnections}); err != nil {
@@ -47,8 +54,27 @@ func Connect(ctx context.Context, dsn string) (*Client, error) {
 	return client, nil
 }
 
+// at connects to another server as the same user, and with TLS if this connection has it.
+func (c *Client) at(ctx context.Context, address string) (*Client, error) {
+	options := c.options
+	if options.Address, options.Database = address, "system"; options.TLS != nil {
+		options.TLS = options.TLS.Clone()
+		options.TLS.ServerName, _, _ = net.SplitHostPort(address)
+	}
+	peer, err := dial(ctx, options)
+	if err == nil {
+		c.peers = append(c.peers, peer)
+	}
+	return peer, err
+}
+
 // Close drops the connections.
-func (c *Client) Close() { c.pool.Close() }
+func (c *Client) Close() {
+	for _, peer := range c.peers {
+		peer.Close()
+	}
+	c.pool.Close()
+}
 
 // Hide adds secrets to keep out of errors. Call it before queries start.
 func (c *Client) Hide(secrets ...string) { c.secrets = c.secrets.with(secrets) }

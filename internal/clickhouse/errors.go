@@ -44,6 +44,12 @@ func IsOutOfMemory(err error) bool { return IsRefusal(err) && outOfMemory().Matc
 // IsLost reports whether the server went away, so that another try may succeed.
 func IsLost(err error) bool { return IsCode(err, 0) }
 
+// IsOutage reports whether another node or the keeper went away, or did not answer in time.
+func IsOutage(err error) bool {
+	return IsCode(err, proto.ErrKeeperException, proto.ErrNoZookeeper, proto.ErrTableIsReadOnly, proto.ErrAllConnectionTriesFailed, proto.ErrNetworkError,
+		proto.ErrSocketTimeout, proto.ErrUnfinished, proto.ErrUnknownStatusOfInsert)
+}
+
 var errStalled = &Error{Message: "the connection to the server has stalled: it stays open, but no answer comes"}
 
 func explainLostConnection(failure *Error) error {

@@ -50,10 +50,27 @@ func Open(ctx context.Context, client *Client, secrets *chsql.Secrets, chosen Se
 	maps.Copy(s.settings, chosen)
 	s.Prefer(Settings{
 		"format_binary_max_string_size": "0", // for blobs over 1 GiB
+		"print_pretty_type_names":       "0",
 		"max_query_size":                "1000000000", "max_ast_elements": "100000000", "max_expanded_ast_elements": "100000000",
 	})
 	return s, s.Require(s.profile.resets())
 }
+
+// At opens a session on another server, with the same settings, over the profile that the user has there.
+func (s *Session) At(ctx context.Context, address string) (*Session, error) {
+	client, err := s.client.at(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	peer, err := Open(ctx, client, s.secrets, s.chosen)
+	if err == nil {
+		peer.Prefer(s.settings)
+	}
+	return peer, err
+}
+
+// Value returns the value that the session's queries have for a setting.
+func (s *Session) Value(name string) string { return cmp.Or(s.settings[name], s.profile[name].value) }
 
 // Require applies settings that results depend on, where the server has them.
 // It fails, naming the setting, if the user may not change one.
@@ -151,10 +168,13 @@ func (s *Session) ChangeWatched(ctx context.Context, sql string, onRead func(row
 	return err
 }
 
+// Endless is a query that does nothing until it is stopped.
+const Endless = "SELECT sleepEachRow(0.02) AS slept FROM numbers()"
+
 // Hold runs an endless query with a fixed ID until ctx ends. It calls started
 // once the server runs it, which it refuses while another query has the ID.
-func (s *Session) Hold(ctx context.Context, id string, started func()) error {
-	query := s.query("SELECT sleepEachRow(0.02) FROM numbers()")
+func (s *Session) Hold(ctx context.Context, id, endless string, started func()) error {
+	query := s.query(endless)
 	unlimited := Settings{"max_block_size": "1", "max_execution_time": "0", "max_estimated_execution_time": "0", "min_execution_speed": "0",
 		"min_execution_speed_bytes": "0", "max_result_rows": "0", "max_result_bytes": "0", "max_rows_to_read": "0", "max_bytes_to_read": "0"}
 	maps.DeleteFunc(unlimited, func(name, value string) bool { return s.profile[name].nearest(value) != value })

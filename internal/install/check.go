@@ -34,12 +34,18 @@ var symptoms = []struct{ text, remedy string }{
 // Check converts known blobs on the server, or on each node of a cluster. Its
 // error says what is wrong and how to mend it.
 func Check(ctx context.Context, session *clickhouse.Session, cluster string, out io.Writer) error {
-	onNodes := func(query string) ([][]string, error) {
-		query = "SELECT hostName() || ':' || toString(tcpPort()) AS node, " + query
-		if cluster != "" {
-			query = fmt.Sprintf("SELECT * FROM clusterAllReplicas(%s, view(%s)) ORDER BY node", chsql.Quote(cluster), query)
+	return CheckOn(ctx, session, out, func(query string) string {
+		if cluster == "" {
+			return query
 		}
-		return session.Rows(ctx, query)
+		return fmt.Sprintf("SELECT * FROM clusterAllReplicas(%s, view(%s)) ORDER BY node", chsql.Quote(cluster), query)
+	})
+}
+
+// CheckOn is Check on the nodes to which spread sends a query.
+func CheckOn(ctx context.Context, session *clickhouse.Session, out io.Writer, spread func(query string) string) error {
+	onNodes := func(query string) ([][]string, error) {
+		return session.Rows(ctx, spread("SELECT hostName() || ':' || toString(tcpPort()) AS node, "+query))
 	}
 	loaded, err := onNodes("arrayStringConcat(groupArrayIf(name, has([" + chsql.QuoteAll(functionNames()) + "], name)), ' ') AS names FROM system.functions")
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/cluster"
 	"github.com/chroaring/chroaring/internal/migrate/compare"
 	"github.com/chroaring/chroaring/internal/migrate/source"
 	"github.com/chroaring/chroaring/internal/report"
@@ -91,7 +92,7 @@ func (j *job) eachBatch(ctx context.Context, log io.Writer, work func(context.Co
 		}
 		switch {
 		case err == nil:
-		case hasChanged || !isFiles && !clickhouse.IsRefusal(err) || clickhouse.IsCode(err, clickhouse.AccessDenied):
+		case hasChanged || !isFiles && !clickhouse.IsRefusal(err) || clickhouse.IsCode(err, clickhouse.AccessDenied) || j.Hosts.IsShared() && cluster.IsUnavailable(err):
 			return err
 		case memoryFailures == maxMemoryFailures:
 			return fmt.Errorf("%w\nThe import stops here, since more such failures could use up the functions' workers. Raise the limit, or pass --setting max_threads=1", err)

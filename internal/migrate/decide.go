@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/chroaring/chroaring/internal/migrate/compare"
+	"github.com/chroaring/chroaring/internal/migrate/source"
 	"github.com/chroaring/chroaring/internal/migrate/target"
 	"github.com/chroaring/chroaring/internal/report"
 )
@@ -13,8 +14,13 @@ type facts struct {
 	occupied bool // the target has such rows
 	equal    bool // they are just the source's
 	emptied  bool // the folder's files have no rows at all
+	begun    bool // they are some of the source's, in a target that takes rows block by block
 	gap      string
 	record   target.Record
+
+	// These matter to Replace alone.
+	misplaced  bool // some are on another shard than the sharding key says
+	cannotDrop string
 
 	// These matter to Append alone.
 	overlap  compare.Overlap
@@ -24,11 +30,11 @@ type facts struct {
 // decide is the table under "Running it again" in docs/import.md. With Failed, it gives the reason.
 func decide(mode Mode, f facts) (action report.Action, reason string) {
 	switch {
-	case !f.occupied:
+	case !f.occupied, f.begun && f.record != target.Foreign:
 		return report.Loaded, ""
 	case mode == Append:
 		return decideAppend(f)
-	case f.equal && f.record != target.Foreign:
+	case f.equal && f.record != target.Foreign && (mode != Replace || !f.misplaced):
 		return report.Skipped, ""
 	case f.emptied:
 		return report.Failed, "the source's files there hold no rows, but the target has some. They were kept, since a broken job looks the same. If that is right, delete them yourself"
@@ -36,6 +42,8 @@ func decide(mode Mode, f facts) (action report.Action, reason string) {
 		return report.Failed, "the target holds other rows there. Pass --replace to drop them, or --append to add to them"
 	case f.gap != "":
 		return report.Failed, "--replace cannot tell which of the target's rows to drop, since " + f.gap + ". Delete them yourself, or use --append"
+	case f.cannotDrop != "":
+		return report.Failed, f.cannotDrop
 	}
 	return report.Replaced, ""
 }
@@ -63,13 +71,17 @@ type policy struct {
 func (p policy) objection(shares []*compare.Share) string {
 	var bad, all uint64
 	firstBad, allBad := "", false
+	good := map[*source.Folder]uint64{}
+	for _, share := range shares {
+		good[share.Folder] += share.Rows
+	}
 	for _, share := range shares {
 		if share.Altered != "" {
 			return share.Altered
 		} else if firstBad == "" {
 			firstBad = share.FirstBad
 		}
-		bad, all, allBad = bad+share.Bad, all+share.Bad+share.Rows, allBad || share.Rows == 0
+		bad, all, allBad = bad+share.Bad, all+share.Bad+share.Rows, allBad || good[share.Folder] == 0
 	}
 	switch {
 	case bad == 0:

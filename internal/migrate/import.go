@@ -9,6 +9,7 @@ import (
 
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/cluster"
 	"github.com/chroaring/chroaring/internal/migrate/compare"
 	"github.com/chroaring/chroaring/internal/migrate/target"
 	"github.com/chroaring/chroaring/internal/report"
@@ -21,6 +22,7 @@ func Import(ctx context.Context, client *clickhouse.Client, options ImportOption
 	if err != nil {
 		return err
 	}
+	defer func() { outcome.Down = j.Hosts.Down() }()
 	table := target.New(j.Comparer)
 	if err := table.Accept(ctx, options.AllowNonAtomic, j.rejects); err != nil {
 		return err
@@ -41,7 +43,7 @@ func Import(ctx context.Context, client *clickhouse.Client, options ImportOption
 	err = table.Alone(ctx, func(ctx context.Context) error {
 		return j.eachBatch(ctx, log, func(ctx context.Context, b *compare.Batch) error { return j.load(ctx, b, table, options) })
 	})
-	if clickhouse.IsLost(err) || errors.Is(err, context.Canceled) || errors.Is(err, target.ErrLockLost) {
+	if clickhouse.IsLost(err) || cluster.IsUnavailable(err) || errors.Is(err, context.Canceled) || errors.Is(err, target.ErrLockLost) {
 		return fmt.Errorf("%w\nRun the same command again to finish the import", err)
 	} else if err != nil {
 		return err
@@ -54,18 +56,18 @@ func (j *job) load(ctx context.Context, b *compare.Batch, table *target.Target, 
 	if err := table.Sync(ctx); err != nil {
 		return err
 	}
-	if err := j.compareWithTarget(ctx, b, options.Mode); err != nil {
+	if err := j.compareWithTarget(ctx, b, table, options.Mode); err != nil {
 		return err
 	}
 	// Where the target cannot say which folder a row came from, a later --append needs to be told.
-	var ledger target.Ledger
+	var ledger *target.Ledger
 	if options.Mode == Append || j.Mapping.MixesFolders() && !j.Mapping.RepeatsAreHarmless() {
 		if ledger, err = table.ReadLedger(ctx); err != nil {
 			return err
 		}
 	}
 	rejects := policy{options.Rejects != "", options.MaxRejects, "set them aside with --rejects"}
-	plans := list.Map(b.Partitions, func(p *compare.Partition) plan { return j.planFor(b, p, options.Mode, rejects, ledger) })
+	plans := list.Map(b.Partitions, func(p *compare.Partition) plan { return j.planFor(b, p, table, options.Mode, rejects, ledger) })
 	accepted := func() []plan { return list.Filter(plans, func(p plan) bool { return p.Refusal == "" }) }
 	changes := list.Filter(list.Map(accepted(), func(p plan) *target.Change { return p.Change }), func(c *target.Change) bool { return len(c.Steps) > 0 })
 
@@ -83,6 +85,9 @@ func (j *job) load(ctx context.Context, b *compare.Batch, table *target.Target, 
 		if !slices.Contains(changes, p.Change) || slices.Contains(reached, p.Change) {
 			j.report(p)
 		}
+	}
+	if err == nil { // also for those that a cut run has loaded
+		err = table.AwaitReplicas(ctx, list.Map(accepted(), func(p plan) *target.Change { return p.Change }))
 	}
 	if err != nil {
 		return afterChange{err}

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/chroaring/chroaring/formats"
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/migrate/cluster"
 	"github.com/chroaring/chroaring/internal/migrate/compare"
 	"github.com/chroaring/chroaring/internal/migrate/engine"
 	"github.com/chroaring/chroaring/internal/migrate/mapping"
@@ -54,20 +56,25 @@ func open(ctx context.Context, client *clickhouse.Client, options ImportOptions,
 		return nil, err
 	}
 	j.OnRead = func(rows uint64) { j.progress.Advance(rows) }
-	if err := engine.Check(ctx, j.Session, log, j.Mapping.Target.Cluster, j.Mapping.Source.Cluster()); err != nil {
+	if j.Hosts, err = cluster.Open(ctx, j.Session, j.Mapping.Target); err != nil {
+		return nil, err
+	}
+	j.Readers = j.Hosts.Readers
+	if err := j.Mapping.Route(j.Hosts.Weights); err != nil {
+		return nil, err
+	} else if err := engine.Check(ctx, j.Session, log, j.Hosts, j.Mapping.Source.Cluster()); err != nil {
 		return nil, err
 	}
 	return j, j.placeFolders(ctx)
 }
 
 func (j *job) mapColumns(ctx context.Context, from chsql.Endpoint, to chsql.TableName, options ImportOptions) (*mapping.Mapping, error) {
-	j.Session.Prefer(clickhouse.Settings{"print_pretty_type_names": "0"})
 	var columns []chsql.Column
 	table, err := j.Session.LookUp(ctx, to)
 	switch j.isNew = table == nil; {
 	case err != nil:
 	case !j.isNew:
-		columns, err = j.Session.Describe(ctx, to.SQL())
+		columns, err = j.Session.StoredColumns(ctx, table)
 	case j.outcome.Command == "verify":
 		err = fmt.Errorf("%s does not exist", to)
 	case !options.Create:
@@ -80,7 +87,7 @@ func (j *job) mapColumns(ctx context.Context, from chsql.Endpoint, to chsql.Tabl
 		From: from, Where: options.Where, Derived: options.Columns, Bitmaps: options.Bitmaps, Zone: options.Zone, EscapedBy: options.EscapedBy, Target: columns,
 	})
 	if err == nil && j.isNew {
-		table, columns, err = mapping.Design(to, src, options.Bitmaps, options.Element, options.PartitionBy)
+		table, columns, err = j.design(ctx, to, src, options)
 	}
 	if err != nil {
 		return nil, err
@@ -90,6 +97,36 @@ func (j *job) mapColumns(ctx context.Context, from chsql.Endpoint, to chsql.Tabl
 		err = j.Session.Require(clickhouse.FinalWithinPartitions)
 	}
 	return m, err
+}
+
+// design returns the table for --create. On a cluster it is a Distributed table
+// over NAME_local, which a cut command or the user may have made already.
+func (j *job) design(ctx context.Context, to chsql.TableName, src *source.Source, options ImportOptions) (*clickhouse.Table, []chsql.Column, error) {
+	name := to
+	if options.Cluster != "" {
+		name.Table += "_local"
+	}
+	table, columns, err := mapping.Design(name, src, options.Bitmaps, options.Element, options.PartitionBy)
+	if err != nil {
+		return nil, nil, err
+	}
+	engines, err := j.Session.Column(ctx, "SELECT engine FROM system.databases WHERE name = "+chsql.Quote(to.Database))
+	if table.DatabaseEngine = strings.Join(engines, ""); options.Cluster != "" || table.DatabaseEngine == "Replicated" {
+		table.Engine = "Replicated" + table.Engine
+	}
+	if err != nil || options.Cluster == "" {
+		return table, columns, err
+	}
+	made, err := j.Session.LookUp(ctx, name)
+	if err == nil && made != nil {
+		table = made
+		columns, err = j.Session.StoredColumns(ctx, made)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	cluster, err := j.Session.ExpandMacros(ctx, options.Cluster)
+	return mapping.Distribute(to, cluster, table), columns, err
 }
 
 func (j *job) placeFolders(ctx context.Context) error {

@@ -43,6 +43,7 @@ type ImportOptions struct {
 	Create      bool
 	Element     formats.Element // for Create
 	PartitionBy string          // for Create
+	Cluster     string          // for Create
 
 	AllowNonAtomic bool
 	DryRun         bool

@@ -39,7 +39,9 @@ type Partition struct {
 	Rejects uint64             `json:"rejects"`
 	Error   string             `json:"error"`
 	Keys    []string           `json:"keys"` // a few that differ
-	Bytes   uint64             `json:"-"`    // of blobs
+	// AlreadyOn is the shards that had their rows before the others got theirs.
+	AlreadyOn []int  `json:"already_on_shards,omitempty"`
+	Bytes     uint64 `json:"-"` // of blobs
 }
 
 // Outcome is what a command did.
@@ -50,6 +52,7 @@ type Outcome struct {
 	RejectsTable string      `json:"rejects_table,omitempty"`
 	DDL          string      `json:"ddl,omitempty"`
 	Stale        []string    `json:"stale,omitempty"` // files that an export did not write, beside its own
+	Down         []string    `json:"replicas_down,omitempty"`
 	Partitions   []Partition `json:"partitions"`
 }
 

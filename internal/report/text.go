@@ -26,6 +26,9 @@ func (p Partition) line() string {
 	case p.Action != Loaded:
 		text += ", " + string(p.Action)
 	}
+	if len(p.AlreadyOn) > 0 {
+		text += "; already on " + english.PluralWord(len(p.AlreadyOn), "shard", "") + " " + strings.Trim(fmt.Sprint(p.AlreadyOn), "[]")
+	}
 	if len(p.Keys) > 0 {
 		text += ". Keys that differ: " + strings.Join(p.Keys, "; ")
 	}
@@ -48,6 +51,17 @@ func (o *Outcome) Err() error {
 		}
 	}
 	return nil
+}
+
+// WriteDown names the replicas that the command had to do without.
+func (o *Outcome) WriteDown(out io.Writer) {
+	consequence := "It catches up by itself when it is back"
+	if o.Command == "verify" {
+		consequence = "It was not compared"
+	}
+	for _, replica := range o.Down {
+		fmt.Fprintf(out, "Down: %s. %s.\n", replica, consequence)
+	}
 }
 
 // WriteSummary prints the last lines of an import or a verify that ends with the given error.

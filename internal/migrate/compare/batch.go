@@ -6,6 +6,7 @@ import (
 
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/cluster"
 	"github.com/chroaring/chroaring/internal/migrate/mapping"
 	"github.com/chroaring/chroaring/internal/migrate/source"
 )
@@ -54,6 +55,12 @@ type Piece struct {
 	// Equal is true if the target has just the source's rows, merged or not.
 	Equal bool
 	Keys  []string // a few that differ
+	// IsBegun is true if the target has some of the source's rows, and no others. Only Begun finds that.
+	IsBegun bool
+	// Uneven says how the replicas of a shard differ from each other, or is "".
+	Uneven string
+
+	byNode map[*cluster.Node]Fingerprint // the parts of Target
 }
 
 // Source returns the fingerprint of the source's side.
@@ -119,6 +126,9 @@ func (b *Batch) piece(partition mapping.Partition, slot string, folder *source.F
 type Comparer struct {
 	Session *clickhouse.Session
 	Mapping *mapping.Mapping
+	Hosts   *cluster.Hosts
+	// Readers are the nodes whose copy of the target is read, one for each shard.
+	Readers []*cluster.Node
 	// OnRead is told how many more rows the server has read.
 	OnRead func(rows uint64)
 }

@@ -43,11 +43,16 @@ func (c Comparer) ByKey(ctx context.Context, b *Batch, pieces []*Piece) error {
 // findKeys fills the pieces' Keys with those whose rows, of both sides together, meet a condition.
 func (c Comparer) findKeys(ctx context.Context, b *Batch, pieces []*Piece, states bool, columns []string, condition string) error {
 	fromSource, fromTarget := c.sides(b, pieces, states, append(columns, "__key", "__keyText")...)
-	rows, err := c.Session.Rows(ctx, fmt.Sprintf(`SELECT __partition, __slot, any(__keyText) AS __shown FROM (%s UNION ALL %s)
-		GROUP BY __partition, __slot, __key HAVING %s ORDER BY __shown LIMIT %d BY __partition, __slot`, fromSource, fromTarget, condition, keysShown))
+	return c.addKeys(ctx, b, fmt.Sprintf(`SELECT __partition, __slot, any(__keyText) AS __shown FROM (%s UNION ALL %s)
+		GROUP BY __partition, __slot, __key HAVING %s ORDER BY __shown`, fromSource, fromTarget, condition))
+}
+
+// addKeys gives each piece the first few of a query's keys for it.
+func (c Comparer) addKeys(ctx context.Context, b *Batch, query string) error {
+	rows, err := c.Session.Rows(ctx, fmt.Sprintf("%s LIMIT %d BY __partition, __slot", query, keysShown))
 	for _, row := range rows {
 		piece := b.byPlace[mapping.Place{Partition: row[0], Slot: row[1]}]
-		piece.Keys = append(piece.Keys, row[2])
+		piece.Keys = slices.Compact(slices.Sorted(slices.Values(append(piece.Keys, row[2]))))
 	}
 	return err
 }
@@ -68,13 +73,8 @@ func (c Comparer) FirstKeys(ctx context.Context, b *Batch) error {
 		if !inSource {
 			side = fromTarget
 		}
-		rows, err := c.Session.Rows(ctx, fmt.Sprintf("SELECT __partition, __slot, __keyText FROM (%s) LIMIT %d BY __partition, __slot", side, keysShown))
-		if err != nil {
+		if err := c.addKeys(ctx, b, "SELECT __partition, __slot, __keyText FROM ("+side+")"); err != nil {
 			return err
-		}
-		for _, row := range rows {
-			piece := b.byPlace[mapping.Place{Partition: row[0], Slot: row[1]}]
-			piece.Keys = slices.Compact(slices.Sorted(slices.Values(append(piece.Keys, row[2]))))
 		}
 	}
 	return nil

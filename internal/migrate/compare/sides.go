@@ -52,12 +52,12 @@ func (c Comparer) storedHashes(from string, conditions []string, more string) st
 	return fmt.Sprintf("(SELECT *, %s FROM (%s))", c.hashColumns(func(i int) string { return fmt.Sprint("__count", i) }), c.storedRows(from, conditions, others...))
 }
 
-// Target returns what follows FROM for the target. Rows that its engine has replaced or cancelled are no longer data.
+// Target returns what follows FROM for the target, in a query on one of its nodes. Rows that its engine has replaced or cancelled are no longer data.
 func (c Comparer) Target() string {
 	if c.Mapping.Merging.KeepsOne {
-		return c.Mapping.Target.SQL() + " FINAL"
+		return c.Mapping.Target.Stored.SQL() + " FINAL"
 	}
-	return c.Mapping.Target.SQL()
+	return c.Mapping.Target.Stored.SQL()
 }
 
 // sides returns the rows of both sides in some pieces, with the given columns. Those can be
@@ -78,7 +78,7 @@ func (c Comparer) sides(b *Batch, pieces []*Piece, states bool, columns ...strin
 	}
 	partition, slot := c.Mapping.PlaceText()
 	selected := chsql.Commas(append([]string{partition + " AS __partition", slot + " AS __slot"}, columns...))
-	return fmt.Sprintf("SELECT %s, __folder FROM %s", selected, sourceRows), fmt.Sprintf("SELECT %s, toUInt32(0) AS __folder FROM %s", selected, targetRows)
+	return fmt.Sprintf("SELECT %s, __folder FROM %s", selected, sourceRows), c.Hosts.On(c.Readers, fmt.Sprintf("SELECT %s, toUInt32(0) AS __folder FROM %s", selected, targetRows))
 }
 
 func (c Comparer) stateNames() (names []string) {

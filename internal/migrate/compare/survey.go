@@ -9,6 +9,7 @@ import (
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/cluster"
 	"github.com/chroaring/chroaring/internal/migrate/engine"
 	"github.com/chroaring/chroaring/internal/migrate/mapping"
 	"github.com/chroaring/chroaring/internal/migrate/source"
@@ -62,15 +63,15 @@ func (c Comparer) sumRows(ctx context.Context, b *Batch, files []*source.File) (
 		objection = fmt.Sprintf("if(startsWith(__errors[__bad], '%s'), __errors[__bad] || '. Name that format with --format, or pass --trust-keys if the IDs are as they read', __altered)", engine.Suspect)
 	}
 	rows, err := c.Session.Watch(ctx, fmt.Sprintf(`SELECT CAST(__file, 'String') AS __path, any(__folder), countIf(__bad = 0), sumIf(__members, __bad = 0), sumIf(__hash, __bad = 0),
-		toUInt64(sum(arraySum([%s]))), countIf(__bad > 0), sumIf(bitXor(__hash, cityHash64(__errors)), __bad > 0), CAST(anyIf(%s, __bad > 0), 'String'), anyIf(%s AS __objection, __objection != ''), %s
-		FROM %s GROUP BY __file, __p ORDER BY __p, __path`, chsql.Commas(bytes), bad, objection, m.PartitionCells(), c.sourceHashes(files, m.PlaceColumns())), c.OnRead)
+		toUInt64(sum(arraySum([%s]))), countIf(__bad > 0), sumIf(bitXor(__hash, cityHash64(__errors)), __bad > 0), CAST(anyIf(%s, __bad > 0), 'String'), anyIf(%s AS __objection, __objection != ''), %s AS __shard, %s
+		FROM %s GROUP BY __file, __p, __shard ORDER BY __p, __path, __shard`, chsql.Commas(bytes), bad, objection, m.SlotEnd(), m.PartitionCells(), c.sourceHashes(files, m.PlaceColumns())), c.OnRead)
 	read, folders := map[string]uint64{}, map[uint64]*source.Folder{}
 	for _, folder := range b.Folders {
 		folders[uint64(folder.Number)] = folder
 	}
 	for _, row := range rows {
 		folder := folders[number(row[1])]
-		piece := b.piece(mapping.ReadPartition(row[10:]), m.Placed(folder).Slot, folder)
+		piece := b.piece(mapping.ReadPartition(row[11:]), m.Placed(folder).Slot+row[10], folder)
 		at := slices.IndexFunc(piece.Shares, func(s *Share) bool { return s.Folder == folder })
 		if at < 0 {
 			at, piece.Shares = len(piece.Shares), append(piece.Shares, &Share{Folder: folder})
@@ -93,22 +94,29 @@ type Stored struct {
 	Fingerprint
 	Partition mapping.Partition
 	IDs       []string // of the partition; one, unless two keys are written alike
+	ByNode    map[*cluster.Node]Fingerprint
 }
 
 // FingerprintQuery is the query behind Fingerprints. Its first columns are __rows, __sum, __slot and __partition.
 func (c Comparer) FingerprintQuery(from string, conditions ...string) string {
 	partition, slot := c.Mapping.PlaceText()
-	return fmt.Sprintf("SELECT count() AS __rows, sum(__hash) AS __sum, %s AS __slot, %s AS __partition, sum(__members), __id, %s\nFROM %s GROUP BY __p, __s, __id",
+	return fmt.Sprintf("SELECT count() AS __rows, sum(__hash) AS __sum, %s AS __slot, %s AS __partition, sum(__members) AS __memberSum, __id, %s\nFROM %s GROUP BY __p, __s, __id",
 		slot, partition, c.Mapping.PartitionCells(), c.storedHashes(from, conditions, c.Mapping.PlaceColumns()))
 }
 
-// Fingerprints reads a table's rows back, and sums them by place.
+// Fingerprints reads a table's rows back from the Readers, and sums them by place.
 func (c Comparer) Fingerprints(ctx context.Context, from string, conditions ...string) (map[mapping.Place]Stored, error) {
-	rows, err := c.Session.Watch(ctx, c.FingerprintQuery(from, conditions...), c.OnRead)
+	rows, err := c.Hosts.Watch(ctx, c.Readers, c.FingerprintQuery(from, conditions...), c.OnRead)
 	found := map[mapping.Place]Stored{}
-	for _, row := range rows {
-		place := mapping.Place{Partition: row[3], Slot: row[2]}
-		found[place] = Stored{found[place].Plus(Fingerprint{number(row[0]), number(row[4]), number(row[1])}), mapping.ReadPartition(row[6:]), append(found[place].IDs, row[5])}
+	for _, answer := range rows {
+		row := answer.Cells
+		place, sum := mapping.Place{Partition: row[3], Slot: row[2]}, Fingerprint{number(row[0]), number(row[4]), number(row[1])}
+		byNode := found[place].ByNode
+		if byNode == nil {
+			byNode = map[*cluster.Node]Fingerprint{}
+		}
+		byNode[answer.Node] = byNode[answer.Node].Plus(sum)
+		found[place] = Stored{found[place].Plus(sum), mapping.ReadPartition(row[6:]), append(found[place].IDs, row[5]), byNode}
 	}
 	return found, err
 }
@@ -153,12 +161,13 @@ func (c Comparer) ReadTarget(ctx context.Context, b *Batch, reach Reach) error {
 		}
 	}
 	for place, rows := range stored {
-		folder := bySlot[place.Slot]
+		slot, _ := m.CutSlot(place.Slot)
+		folder := bySlot[slot]
 		if folder == nil {
 			return fmt.Errorf("the target has rows in partition %s that match a folder of the source but are spelt in another way", place.Partition)
 		}
 		piece := b.piece(rows.Partition, place.Slot, folder)
-		piece.Target, piece.IsEmptied, b.Partition(piece).ID = rows.Fingerprint, !b.hasRows[folder], rows.IDs[0]
+		piece.Target, piece.byNode, piece.IsEmptied, b.Partition(piece).ID = rows.Fingerprint, rows.ByNode, !b.hasRows[folder], rows.IDs[0]
 	}
 	for _, partition := range b.Partitions {
 		slices.SortFunc(partition.Pieces, func(x, y *Piece) int { return cmp.Compare(x.Slot, y.Slot) })

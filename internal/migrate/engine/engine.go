@@ -6,29 +6,25 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/chroaring/chroaring/formats"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/install"
+	"github.com/chroaring/chroaring/internal/migrate/cluster"
 	"github.com/chroaring/chroaring/udf"
 )
 
-// Check makes sure that the functions work on the connected node, and on each
-// node of the named clusters.
-func Check(ctx context.Context, session *clickhouse.Session, log io.Writer, clusters ...string) error {
-	if err := install.Check(ctx, session, "", io.Discard); err != nil {
-		return err
+// Check makes sure that the functions work on the connected node, on each live
+// node of a table, and on each node of the cluster that reads the files, if one does.
+func Check(ctx context.Context, session *clickhouse.Session, log io.Writer, hosts *cluster.Hosts, readers string) error {
+	err := install.Check(ctx, session, "", io.Discard)
+	if err == nil && hosts.IsDistributed() {
+		err = install.CheckOn(ctx, session, io.Discard, func(query string) string { return hosts.On(hosts.Live(), query) })
 	}
-	for _, cluster := range slices.Compact(clusters) {
-		if cluster == "" {
-			continue
-		}
-		if err := install.Check(ctx, session, cluster, log); err != nil {
-			return err
-		}
+	if err == nil && readers != "" {
+		err = install.Check(ctx, session, readers, log)
 	}
-	return nil
+	return err
 }
 
 // State is the SQL that converts a blob.

@@ -8,6 +8,7 @@ import (
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/cluster"
 	"github.com/chroaring/chroaring/internal/migrate/engine"
 )
 
@@ -16,6 +17,7 @@ type source struct {
 	name            string // "" for a table function
 	from, condition string
 	columns         []chsql.Column
+	hosts           *cluster.Hosts
 }
 
 func openSource(ctx context.Context, session *clickhouse.Session, from chsql.Endpoint, where string, log io.Writer) (source, error) {
@@ -31,16 +33,26 @@ func openSource(ctx context.Context, session *clickhouse.Session, from chsql.End
 	if err != nil {
 		return source{}, fmt.Errorf("--from: %w", err)
 	}
-	s := source{from.Table.Table, from.SQL(), chsql.Enclose(where), list.Filter(columns, chsql.Column.IsStored)}
+	hosts, err := cluster.Open(ctx, session, table)
+	if err != nil {
+		return source{}, err
+	}
+	s := source{from.Table.Table, from.SQL(), chsql.Enclose(where), list.Filter(columns, chsql.Column.IsStored), hosts}
+	if hosts.IsDistributed() { // which could choose a replica that is behind
+		s.from = table.Stored.SQL() + " AS " + chsql.Name(table.Table)
+	}
 	// Hive gets one row for each key, whether or not the merges have run.
 	if table.MergesRows() {
 		s.from += " FINAL"
 	}
-	return s, engine.Check(ctx, session, log, table.Cluster)
+	if err := hosts.Sync(ctx, table.Stored); err != nil {
+		return source{}, err
+	}
+	return s, engine.Check(ctx, session, log, hosts, "")
 }
 
 // rows returns a subquery of the rows that meet --where and another condition.
 // A query over it can name its results as it likes, and --where never sees them.
 func (s source) rows(condition string) string {
-	return fmt.Sprintf("(SELECT %s FROM %s%s)", chsql.NameAll(chsql.Names(s.columns)), s.from, chsql.Where(s.condition, condition))
+	return "(" + s.hosts.On(s.hosts.Readers, fmt.Sprintf("SELECT %s FROM %s%s", chsql.NameAll(chsql.Names(s.columns)), s.from, chsql.Where(s.condition, condition))) + ")"
 }

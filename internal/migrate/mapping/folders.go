@@ -41,7 +41,7 @@ func (m *Mapping) FolderQuery() string {
 	cells := append([]string{"__folder", "__altered"}, list.Map(pairs, func(p Pair) string { return clickhouse.NullableCell(p.Name()) })...)
 	rows := m.typed([]source.Part{m.Source.FolderPart()}, pairs, nil, "")
 	if m.FoldersDecidePartition() {
-		cells, rows = append(cells, m.PartitionCells()), fmt.Sprintf("(%sSELECT *, %s FROM %s)", m.WithDefaults(), m.PlaceColumns(), rows)
+		cells, rows = append(cells, m.PartitionCells()), fmt.Sprintf("(%sSELECT *, %s FROM %s)", m.WithDefaults(), m.partitionColumn(), rows)
 	}
 	return fmt.Sprintf("SELECT %s FROM %s ORDER BY __folder", chsql.Commas(cells), rows)
 }

@@ -17,8 +17,11 @@ import (
 // PlaceColumns selects a row's partition key as __p and its slot as __s. Rows are
 // grouped by these, and only the groups are turned into text.
 func (m *Mapping) PlaceColumns() string {
-	return fmt.Sprintf("tuple(%s) AS __p, tuple(%s) AS __s",
-		chsql.Commas(append([]string{"0"}, m.Target.Partition...)), chsql.Commas(append([]string{"0"}, list.Map(m.slot, Pair.Name)...)))
+	return fmt.Sprintf("%s, tuple(%s) AS __s", m.partitionColumn(), chsql.Commas(append([]string{m.Shard()}, list.Map(m.slot, Pair.Name)...)))
+}
+
+func (m *Mapping) partitionColumn() string {
+	return "tuple(" + chsql.Commas(append([]string{"0"}, m.Target.Partition...)) + ") AS __p"
 }
 
 func elements(tuple string, count int) (values []string) {
@@ -70,13 +73,25 @@ func (m *Mapping) Label() string { return m.labelOf(m.Target.Partition) }
 
 // PlaceText is the SQL for the two fields of a Place, from __p and __s.
 func (m *Mapping) PlaceText() (partition, slot string) {
-	return m.labelOf(elements("__p", len(m.Target.Partition))), slotOf(elements("__s", len(m.slot)))
+	return m.labelOf(elements("__p", len(m.Target.Partition))), slotOf(elements("__s", len(m.slot))) + " || " + m.SlotEnd()
+}
+
+// SlotEnd is the SQL, from __s, for what a Place's slot has after a Placement's.
+func (m *Mapping) SlotEnd() string { return m.shardText("tupleElement(__s, 1)") }
+
+// Slot is the SQL for the slot of a row's Place.
+func (m *Mapping) Slot() string {
+	return slotOf(list.Map(m.slot, Pair.Name)) + " || " + m.shardText(m.Shard())
 }
 
 // PartitionCells selects, from __p, the cells that ReadPartition reads.
 func (m *Mapping) PartitionCells() string {
 	key := elements("__p", len(m.Target.Partition))
-	return chsql.Commas(append([]string{m.labelOf(key)}, list.Map(key, clickhouse.NullableCell)...))
+	cells := append([]string{m.labelOf(key)}, list.Map(key, clickhouse.NullableCell)...)
+	for i := range cells {
+		cells[i] += fmt.Sprint(" AS __cell", i)
+	}
+	return chsql.Commas(cells)
 }
 
 // ReadPartition reads the cells of PartitionCells.
@@ -111,7 +126,7 @@ func (m *Mapping) InPartitions(partitions []Partition) string {
 
 // InPlaces is the condition for the rows in some places.
 func (m *Mapping) InPlaces(places []Place) string {
-	return fmt.Sprintf("%s || %s IN (%s)", m.Label(), slotOf(list.Map(m.slot, Pair.Name)), chsql.QuoteAll(list.Map(places, func(p Place) string { return p.Partition + p.Slot })))
+	return fmt.Sprintf("%s || %s IN (%s)", m.Label(), m.Slot(), chsql.QuoteAll(list.Map(places, func(p Place) string { return p.Partition + p.Slot })))
 }
 
 // keyColumns returns the columns by which a person finds a row.

@@ -71,6 +71,7 @@ type Mapping struct {
 	Merging Merging
 
 	defaulted []chsql.Column
+	routing   routing
 	// What follows is known once the folders are placed.
 	placed map[*source.Folder]Placement
 	slot   []Pair // for each folder name that the target keeps, its column
@@ -219,7 +220,7 @@ func (m *Mapping) Combined() (combined, kept []Pair) {
 
 // Placement is where the rows of one of the source's folders go.
 type Placement struct {
-	// Slot is the folder's values as the target stores them. With a partition, it makes a Place.
+	// Slot is the folder's values as the target stores them.
 	Slot string
 	// Partition is known only if the folder alone decides it.
 	Partition Partition
@@ -235,5 +236,5 @@ type Partition struct {
 	Values []*string
 }
 
-// Place is the rows of one slot in one partition.
+// Place is the rows of one slot in one partition. On several shards, the slot ends with the shard.
 type Place struct{ Partition, Slot string }

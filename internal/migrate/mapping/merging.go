@@ -26,10 +26,7 @@ type Merging struct {
 
 // mergingOf accepts only the engines and arguments that our tests have proved.
 func mergingOf(t *clickhouse.Table, columns []chsql.Column) (Merging, error) {
-	m, args := Merging{table: t, combined: map[string]string{}}, t.EngineArgs
-	if t.IsReplicated() {
-		args = args[min(2, len(args)):] // the path and the replica's name
-	}
+	m, args := Merging{table: t, combined: map[string]string{}}, t.OwnArgs()
 	isMergeTree := strings.HasSuffix(t.Engine, "MergeTree") && !strings.HasPrefix(t.Engine, "Shared")
 	switch family := t.Family(); {
 	case !isMergeTree:

@@ -90,8 +90,8 @@ func (m *Mapping) Digested(files []*source.File) string {
 }
 
 // Insert converts the rows of some files that meet a condition into a table like the target.
-func (m *Mapping) Insert(into chsql.TableName, files []*source.File, hasBadRows bool, condition string) string {
-	return fmt.Sprintf("INSERT INTO %s (%s)\n%s", into.SQL(), Names(m.Pairs()), m.converted(files, hasBadRows, condition, Pair.Stored, nil))
+func (m *Mapping) Insert(into string, files []*source.File, hasBadRows bool, condition string) string {
+	return fmt.Sprintf("INSERT INTO %s (%s)\n%s", into, Names(m.Pairs()), m.converted(files, hasBadRows, condition, Pair.Stored, nil))
 }
 
 // Converted is a query for the same rows: their plain columns, __stateN for the nth bitmap, and any others that are asked for.

@@ -3,8 +3,12 @@ package target
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	mathrand "math/rand/v2"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -12,6 +16,8 @@ import (
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/cluster"
 )
 
 // A killed import's lock lasts until the server fails to write to it.
@@ -20,51 +26,115 @@ const lockPatience = 5 * time.Second
 // ErrLockLost ends an import that can no longer be sure to be the only one.
 var ErrLockLost = errors.New("the import lost its lock")
 
-// lock makes this the only import into the target on this server. The lock is
-// an endless query: no two queries may share an ID, and one ends when its
-// client dies. The returned context ends if the lock does.
+// guard is one of the things that keep other imports out. It calls lose if it ends before it is released.
+type guard func(ctx context.Context, lose func(error)) (release func(), err error)
+
+// lock makes this the only import into the target. The returned context ends if the lock does.
 func (t *Target) lock(ctx context.Context) (locked context.Context, unlock func(), err error) {
-	id := "chroaring-lock" + t.staging.Table
-	for deadline := time.Now().Add(lockPatience); ; time.Sleep(50 * time.Millisecond) {
-		if locked, unlock, err = t.tryLock(ctx, id); !clickhouse.IsCode(err, proto.ErrQueryWithSameIDIsAlreadyRunning) || ctx.Err() != nil {
-			break
+	locked, cancel := context.WithCancelCause(ctx)
+	var releases []func()
+	unlock = func() {
+		for _, release := range slices.Backward(releases) {
+			release()
 		}
-		if time.Now().After(deadline) {
-			return nil, nil, fmt.Errorf("another import into %s is running. If its machine is gone: KILL QUERY WHERE query_id = %s", t.table, chsql.Quote(id))
+		cancel(nil)
+	}
+	for _, take := range []guard{t.lockServer, t.lockNodes, t.lease} {
+		release, err := take(ctx, func(err error) { cancel(fmt.Errorf("%w: %w", ErrLockLost, err)) })
+		if err != nil {
+			unlock()
+			return nil, nil, err
 		}
+		releases = append(releases, release)
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	// The queries of a killed import may still be running.
-	prefix := "chroaring-work" + t.staging.Table + "-"
-	if err := t.session.Change(ctx, "KILL QUERY WHERE startsWith(query_id, "+chsql.Quote(prefix)+") AND user = currentUser() SYNC"); err != nil {
-		unlock()
-		return nil, nil, err
-	}
-	t.session.IDPrefix = prefix
 	return locked, unlock, nil
 }
 
-func (t *Target) tryLock(ctx context.Context, id string) (context.Context, func(), error) {
+func (t *Target) lockID() string {
+	return "chroaring-lock" + t.beside("staging", t.table.Stored.SQL()).Table
+}
+
+// lockServer keeps out imports on the connected server. Its lock is an endless
+// query: no two queries may share an ID, and one ends when its client dies.
+func (t *Target) lockServer(ctx context.Context, lose func(error)) (release func(), err error) {
+	for deadline := time.Now().Add(lockPatience); ; time.Sleep(50 * time.Millisecond) {
+		if release, err = t.hold(ctx, t.lockID(), clickhouse.Endless, lose); !clickhouse.IsCode(err, proto.ErrQueryWithSameIDIsAlreadyRunning) || ctx.Err() != nil {
+			break
+		}
+		if time.Now().After(deadline) {
+			return nil, t.busy("", t.lockID())
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	// The queries of a killed import may still be running.
+	prefix := "chroaring-work" + t.staging().Table + "-"
+	if err := t.session.Change(ctx, "KILL QUERY WHERE startsWith(query_id, "+chsql.Quote(prefix)+") AND user = currentUser() SYNC"); err != nil {
+		release()
+		return nil, err
+	}
+	t.session.IDPrefix = prefix
+	return release, nil
+}
+
+func (t *Target) busy(where, id string) error {
+	return fmt.Errorf("another import into %s is running%s. If its machine is gone: KILL QUERY WHERE initial_query_id = %s", t.table, where, chsql.Quote(id))
+}
+
+// lockNodes keeps out imports into the same stored table on the other nodes. A
+// Distributed target's import shows itself on each, with another endless query,
+// and then looks for others. Of two that start at once, at least one sees the other.
+func (t *Target) lockNodes(ctx context.Context, _ func(error)) (release func(), err error) {
+	own := t.lockID() + "-" + rand.Text()
+	release = func() {}
+	if t.hosts.IsDistributed() {
+		// It ends if any node dies. That is no reason to stop, and our own server's lock still shows.
+		if release, err = t.hold(ctx, own, t.hosts.On(t.hosts.Live(), clickhouse.Endless), func(error) {}); err != nil {
+			return nil, err
+		}
+	}
+	// Two that see each other must not both give up.
+	deadline := time.Now().Add(lockPatience + mathrand.N(lockPatience/2))
+	for ; ; time.Sleep(50 * time.Millisecond) {
+		rows, err := t.hosts.Rows(ctx, t.hosts.Live(), "SELECT DISTINCT initial_query_id FROM system.processes WHERE startsWith(initial_query_id, "+chsql.Quote(t.lockID())+")")
+		rivals := list.Filter(rows, func(row cluster.Row) bool {
+			return row.Cells[0] != own && (row.Cells[0] != t.lockID() || !row.Node.IsConnected)
+		})
+		shown := len(list.Filter(rows, func(row cluster.Row) bool { return row.Cells[0] == own }))
+		if err == nil && len(rivals) == 0 && (shown == len(t.hosts.Live()) || !t.hosts.IsDistributed()) {
+			return release, nil
+		}
+		if isLate := time.Now().After(deadline); err == nil && isLate && len(rivals) > 0 {
+			err = t.busy(strings.TrimSuffix(" on "+rivals[0].Node.Name, " on "), rivals[0].Cells[0])
+		} else if err == nil && isLate {
+			err = fmt.Errorf("%w: not every node has taken the import's lock", cluster.ErrUnavailable)
+		}
+		if err != nil {
+			release()
+			return nil, err
+		}
+	}
+}
+
+// hold starts an endless query.
+func (t *Target) hold(ctx context.Context, id, query string, lose func(error)) (release func(), err error) {
 	// The lock must outlast Ctrl-C, for the clean-up.
-	holding, release := context.WithCancel(context.WithoutCancel(ctx))
-	locked, lose := context.WithCancelCause(ctx)
+	holding, stop := context.WithCancel(context.WithoutCancel(ctx))
 	acquired, ended := make(chan struct{}), make(chan error, 1)
 	var running sync.WaitGroup
 	running.Go(func() {
-		err := t.session.Hold(holding, id, sync.OnceFunc(func() { close(acquired) }))
-		ended <- err
-		lose(fmt.Errorf("%w: %w", ErrLockLost, err))
+		ended <- cmp.Or(t.session.Hold(holding, id, query, sync.OnceFunc(func() { close(acquired) })), ErrLockLost)
 	})
 	select {
 	case <-acquired:
-		return locked, func() {
-			release()
+		running.Go(func() { lose(<-ended) })
+		return func() {
+			stop()
 			running.Wait()
 		}, nil
 	case err := <-ended:
-		release()
-		return nil, nil, cmp.Or(err, ErrLockLost)
+		stop()
+		return nil, err
 	}
 }

@@ -13,7 +13,7 @@ import (
 // Publish makes the staged changes visible, and confirms them. With a ledger, it
 // records what they add. It returns the changes that it has come to, whatever the
 // error; those without a Refusal are in the target.
-func (t *Target) Publish(ctx context.Context, b *compare.Batch, changes []*Change, ledger Ledger) (reached []*Change, err error) {
+func (t *Target) Publish(ctx context.Context, b *compare.Batch, changes []*Change, ledger *Ledger) (reached []*Change, err error) {
 	swaps := list.Filter(pending(changes), func(c *Change) bool { return c.drops() && t.way != byInserting })
 	if err := t.keepOthers(ctx, b, swaps); err != nil {
 		return nil, err
@@ -33,6 +33,9 @@ func (t *Target) Publish(ctx context.Context, b *compare.Batch, changes []*Chang
 		if err = context.Cause(ctx); err == nil {
 			err = t.publishOne(whole, b, change, ledger)
 		}
+		if err != nil && t.hosts.IsDistributed() && ctx.Err() == nil {
+			change.Refusal, reached = "publishing was cut short"+t.arrivals(whole, change, sent), append(reached, change)
+		}
 		if err != nil {
 			break
 		}
@@ -40,7 +43,7 @@ func (t *Target) Publish(ctx context.Context, b *compare.Batch, changes []*Chang
 	}
 	if confirmErr := t.confirm(whole, b, pending(published), sent); confirmErr != nil {
 		for _, change := range pending(published) {
-			change.Refusal = "it was published, but could not be confirmed: " + confirmErr.Error()
+			change.Refusal = "it was published, but could not be confirmed: " + confirmErr.Error() + t.arrivals(whole, change, sent)
 		}
 		if err == nil {
 			err = confirmErr
@@ -51,18 +54,18 @@ func (t *Target) Publish(ctx context.Context, b *compare.Batch, changes []*Chang
 }
 
 // announce leaves what a later run needs to settle the changes, should this one die.
-func (t *Target) announce(ctx context.Context, b *compare.Batch, changes []*Change, ledger Ledger) (sent parts, err error) {
+func (t *Target) announce(ctx context.Context, b *compare.Batch, changes []*Change, ledger *Ledger) (sent parts, err error) {
 	// Records of rows that are gone must not be taken for those of the new ones.
 	if fresh := piecesOf(changes, func(s Step) bool { return s.Target.Rows == 0 }); len(fresh) > 0 {
 		if t.isDryRun() {
-			err = t.refuse(ctx, changes, "SELECT 1 FROM "+t.table.SQL()+chsql.Where(t.comparer.Within(b, fresh)...), "the target has rows there")
+			err = t.refuse(ctx, changes, "SELECT 1 FROM "+t.table.Stored.SQL()+chsql.Where(t.comparer.Within(b, fresh)...), "the target has rows there")
 		}
 		if err == nil {
 			err = t.forget(ctx, "partition IN ("+chsql.QuoteAll(list.Map(fresh, placeKey))+")")
 		}
 	}
 	if err == nil && ledger != nil {
-		if err = t.create(ctx, t.ledger(), ledgerDefinition); err == nil && t.isDryRun() {
+		if err = t.createLedger(ctx); err == nil && t.isDryRun() {
 			err = t.refuse(ctx, changes, t.recordedQuery(changes), "these rows were appended before; finish with chroaring import")
 		}
 	}
@@ -70,8 +73,7 @@ func (t *Target) announce(ctx context.Context, b *compare.Batch, changes []*Chan
 	if err == nil && t.way != byInserting && !t.isDryRun() {
 		sent, err = t.stagedParts(ctx)
 	}
-	if err == nil && t.way == byMoving && !t.isDryRun() {
-		t.isSettled = false
+	if t.isSettled = t.isDryRun(); err == nil && t.way == byMoving && !t.isDryRun() {
 		mark, err = t.mark(ctx, sent.lastBlock, list.Map(list.Filter(changes, (*Change).drops), func(c *Change) string { return c.ID }))
 	}
 	if err != nil || ledger == nil {
@@ -79,13 +81,17 @@ func (t *Target) announce(ctx context.Context, b *compare.Batch, changes []*Chan
 	}
 	// An unfinished move is undone along with its record. Any other change is recorded for sure only once it is made.
 	moved := func(c *Change) bool { return t.way == byMoving && !c.drops() }
-	if err := t.record(ctx, list.Filter(changes, moved), ledger, mark, true); err != nil {
+	if err := t.record(ctx, list.Filter(changes, moved), ledger, true, func(*Change, Step, *compare.Share) string { return mark }); err != nil {
 		return sent, err
 	}
-	return sent, t.record(ctx, list.Filter(changes, func(c *Change) bool { return !moved(c) }), ledger, "", false)
+	return sent, t.record(ctx, list.Filter(changes, func(c *Change) bool { return !moved(c) }), ledger, false, t.attachMark(sent))
 }
 
-func (t *Target) publishOne(ctx context.Context, b *compare.Batch, change *Change, ledger Ledger) error {
+func (t *Target) publishOne(ctx context.Context, b *compare.Batch, change *Change, ledger *Ledger) error {
+	// A replica may have come back since.
+	if err := t.awaitStaging(ctx); err != nil {
+		return err
+	}
 	if change.drops() && t.way != byInserting && !t.isDryRun() {
 		versions, err := t.versions(ctx, []*Change{change})
 		if err != nil {
@@ -95,7 +101,7 @@ func (t *Target) publishOne(ctx context.Context, b *compare.Batch, change *Chang
 			return nil
 		}
 	}
-	if err := t.session.Change(ctx, t.statements(b, change)...); err != nil {
+	if err := t.apply(ctx, b, change); err != nil {
 		return fmt.Errorf("publishing partition %s: %w", change.Label, err)
 	}
 	if dropped := piecesOf([]*Change{change}, func(s Step) bool { return s.Drops }); len(dropped) > 0 {
@@ -106,41 +112,56 @@ func (t *Target) publishOne(ctx context.Context, b *compare.Batch, change *Chang
 	if ledger == nil || t.way == byMoving && !change.drops() {
 		return nil
 	}
-	return t.record(ctx, []*Change{change}, ledger, "", true)
+	return t.record(ctx, []*Change{change}, ledger, true, noMark)
 }
 
-func (t *Target) statements(b *compare.Batch, change *Change) (statements []string) {
-	table, staging, partition := t.table.SQL(), t.staging.SQL(), t.partitionOf(change)
+// apply makes one change, with one statement for all shards unless there are views.
+func (t *Target) apply(ctx context.Context, b *compare.Batch, change *Change) error {
+	stored, staging, partition := t.table.Stored, t.staging(), t.partitionOf(change)
 	switch {
 	case t.way == byInserting:
+		return t.insert(ctx, b, change)
 	case change.drops() && !change.adds() && !change.keeps:
-		return []string{fmt.Sprintf("ALTER TABLE %s DROP %s", table, partition)}
+		return t.hosts.Alter(ctx, stored, "DROP "+partition)
 	case change.drops():
-		return []string{fmt.Sprintf("ALTER TABLE %s REPLACE %s FROM %s", table, partition, staging)}
+		return t.hosts.Alter(ctx, stored, "REPLACE "+partition+" FROM "+staging.SQL())
 	case t.way == byAttaching:
-		return []string{fmt.Sprintf("ALTER TABLE %s ATTACH %s FROM %s", table, partition, staging)}
-	default:
-		return []string{fmt.Sprintf("ALTER TABLE %s MOVE %s TO TABLE %s", staging, partition, table)}
+		return t.hosts.Alter(ctx, stored, "ATTACH "+partition+" FROM "+staging.SQL())
 	}
-	if change.drops() {
-		stored := t.table.Stored.SQL()
-		if t.table.Cluster != "" {
-			stored += " ON CLUSTER " + chsql.Quote(t.table.Cluster)
+	return t.hosts.Alter(ctx, staging, "MOVE "+partition+" TO TABLE "+stored.SQL())
+}
+
+func (t *Target) insert(ctx context.Context, b *compare.Batch, change *Change) error {
+	changes := []*Change{change}
+	if dropped := piecesOf(changes, func(s Step) bool { return s.Drops }); len(dropped) > 0 {
+		if err := t.hosts.Alter(ctx, t.table.Stored, "DELETE IN "+t.partitionOf(change)+chsql.Where(t.comparer.Within(b, dropped)...)); err != nil {
+			return err
 		}
-		dropped := piecesOf([]*Change{change}, func(s Step) bool { return s.Drops })
-		statements = append(statements, fmt.Sprintf("ALTER TABLE %s DELETE IN %s%s", stored, partition, chsql.Where(t.comparer.Within(b, dropped)...)))
 	}
-	columns := mapping.Names(t.mapping.Pairs())
-	return append(statements, fmt.Sprintf("INSERT INTO %s (%s) SELECT %[2]s FROM %s%s", table, columns, staging, chsql.Where(t.inPartitions([]*Change{change}))))
+	into, columns := t.hosts.Into(t.table.Stored, t.mapping.Shard()), mapping.Names(t.mapping.Pairs())
+	if t.table.HasViews { // a Distributed table's own views see only what goes through it
+		into = t.table.SQL()
+	}
+	rows := t.hosts.On(t.hosts.Readers, "SELECT "+columns+" FROM "+t.staging().SQL()+chsql.Where(t.inPartitions(changes)))
+	if resumed := piecesOf(changes, func(s Step) bool { return s.Resumes }); len(resumed) > 0 {
+		rows = t.comparer.NotYetThere(b, resumed, t.staging().SQL(), t.inPartitions(changes))
+	}
+	return t.session.Change(ctx, fmt.Sprintf("INSERT INTO %s (%s) %s", into, columns, rows))
+}
+
+// AwaitReplicas waits until each live replica has what the target has in some partitions.
+func (t *Target) AwaitReplicas(ctx context.Context, changes []*Change) error {
+	if len(changes) == 0 || t.isDryRun() {
+		return nil
+	}
+	return t.hosts.Spread(ctx, t.table.Stored, list.Map(changes, (*Change).partitionID))
 }
 
 // partitionOf names a partition by its ID. A script, which has staged nothing yet, names it by its key.
 func (t *Target) partitionOf(change *Change) string {
 	switch {
-	case change.stagedID != "":
-		return "PARTITION ID " + chsql.Quote(change.stagedID)
-	case change.ID != "":
-		return "PARTITION ID " + chsql.Quote(change.ID)
+	case change.partitionID() != "":
+		return "PARTITION ID " + chsql.Quote(change.partitionID())
 	case len(change.Values) == 0:
 		return "PARTITION tuple()"
 	}

@@ -37,9 +37,15 @@ func (t *Target) SaveRejects(ctx context.Context, into chsql.TableName, partitio
 	var keys, loads []string
 	var count uint64
 	for _, partition := range partitions {
-		for _, s := range list.Filter(partition.Shares(), func(s *compare.Share) bool { return s.Bad > 0 }) {
-			shares, keys, count = append(shares, s), append(keys, fmt.Sprint(partition.Label, s.Folder.Number)), count+s.Bad
-			loads = append(loads, fmt.Sprintf("%s/%s/%d/%d", partition.Label, s.Folder.Label, s.Sum, s.BadSum))
+		for _, ofFolder := range list.GroupBy(partition.Shares(), func(s *compare.Share) int { return s.Folder.Number }) {
+			var sum, bad, badSum uint64
+			for _, s := range ofFolder {
+				sum, bad, badSum = sum+s.Sum, bad+s.Bad, badSum+s.BadSum
+			}
+			if folder := ofFolder[0].Folder; bad > 0 {
+				shares, keys, count = append(shares, ofFolder...), append(keys, fmt.Sprint(partition.Label, folder.Number)), count+bad
+				loads = append(loads, fmt.Sprintf("%s/%s/%d/%d", partition.Label, folder.Label, sum, badSum))
+			}
 		}
 	}
 	if len(shares) == 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/cluster"
 	"github.com/chroaring/chroaring/internal/migrate/compare"
 	"github.com/chroaring/chroaring/internal/migrate/mapping"
 )
@@ -37,18 +38,21 @@ func (t *Target) convert(ctx context.Context, b *compare.Batch, changes []*Chang
 	for _, change := range changes {
 		for _, step := range change.Steps {
 			shares = append(shares, step.Adds...)
-			wanted = append(wanted, list.Map(step.Adds, func(s *compare.Share) string { return fmt.Sprint(change.Label, s.Folder.Number) })...)
+			wanted = append(wanted, list.Map(step.Adds, func(s *compare.Share) string { return fmt.Sprint(change.Label, step.Slot, " ", s.Folder.Number) })...)
 		}
 	}
 	files, condition := compare.FilesOf(shares), ""
 	isWanted, isRead := list.Set(shares), list.Set(files)
 	for _, partition := range b.Partitions {
 		if slices.ContainsFunc(partition.Shares(), func(s *compare.Share) bool { return !isWanted[s] && isRead[s.Folder.Files[0]] }) {
-			condition = t.mapping.Label() + " || toString(__folder) IN (" + chsql.QuoteAll(wanted) + ")"
+			condition = t.mapping.Label() + " || " + t.mapping.Slot() + " || ' ' || toString(__folder) IN (" + chsql.QuoteAll(wanted) + ")"
 		}
 	}
 	hasBadRows := b.HasBadRows() && (condition != "" || slices.ContainsFunc(shares, func(s *compare.Share) bool { return s.Bad > 0 }))
-	return t.session.ChangeWatched(ctx, t.mapping.Insert(t.staging, files, hasBadRows, condition), t.comparer.OnRead)
+	if err := t.session.ChangeWatched(ctx, t.mapping.Insert(t.hosts.Into(t.staging(), t.mapping.Shard()), files, hasBadRows, condition), t.comparer.OnRead); err != nil {
+		return err
+	}
+	return t.awaitStaging(ctx)
 }
 
 const unverified = "verification failed: what ClickHouse stored differs from the source. Nothing was made visible. Did the source change meanwhile, or does it or a --column give other values each time, as now() does?"
@@ -66,17 +70,25 @@ func (t *Target) verify(ctx context.Context, _ *compare.Batch, changes []*Change
 		for place, sum := range expected {
 			sums = append(sums, place.Partition+place.Slot+" "+rowsKey(sum))
 		}
-		return t.refuse(ctx, changes, fmt.Sprintf("SELECT arraySort(groupArray(__partition || __slot || ' ' || toString(__rows) || ' ' || toString(__sum))) AS __found FROM (%s)\nHAVING __found != [%s]",
-			t.comparer.FingerprintQuery(t.staging.SQL()), chsql.QuoteAll(slices.Sorted(slices.Values(sums)))), unverified)
+		return t.session.Change(ctx, list.Map(cluster.Lanes(t.hosts.Copies()), func(lane []*cluster.Node) string {
+			return fmt.Sprintf("SELECT throwIf(arraySort(groupArray(__partition || __slot || ' ' || toString(__rows) || ' ' || toString(__sum))) != [%s], %s)\nFROM (%s)",
+				chsql.QuoteAll(slices.Sorted(slices.Values(sums))), chsql.Quote(unverified), t.hosts.On(lane, t.comparer.FingerprintQuery(t.staging().SQL())))
+		})...)
 	}
-	staged, err := t.comparer.Fingerprints(ctx, t.staging.SQL())
 	ids, wrong := map[string][]string{}, map[string]bool{}
-	for place, rows := range staged {
-		ids[place.Partition] = append(ids[place.Partition], rows.IDs...)
-		wrong[place.Partition] = wrong[place.Partition] || rows.Fingerprint != expected[place]
-	}
-	for place := range expected {
-		wrong[place.Partition] = wrong[place.Partition] || staged[place].Rows == 0
+	for _, lane := range cluster.Lanes(t.hosts.Copies()) {
+		staged, err := t.comparer.From(lane).Fingerprints(ctx, t.staging().SQL())
+		if err != nil {
+			return err
+		}
+		for place, rows := range staged {
+			_, shard := t.mapping.CutSlot(place.Slot)
+			ids[place.Partition] = append(ids[place.Partition], rows.IDs...)
+			wrong[place.Partition] = wrong[place.Partition] || rows.Fingerprint != expected[place] || rows.ByNode[lane[shard-1]] != expected[place]
+		}
+		for place := range expected {
+			wrong[place.Partition] = wrong[place.Partition] || staged[place].Rows == 0
+		}
 	}
 	for _, change := range changes {
 		if wrong[change.Label] || len(list.Set(ids[change.Label])) != 1 {
@@ -85,7 +97,7 @@ func (t *Target) verify(ctx context.Context, _ *compare.Batch, changes []*Change
 			change.stagedID = ids[change.Label][0]
 		}
 	}
-	return err
+	return nil
 }
 
 // refuseLossyMerges looks for keys whose rows, new and staying, the engine would merge into less than they say.
@@ -97,9 +109,9 @@ func (t *Target) refuseLossyMerges(ctx context.Context, b *compare.Batch, change
 			selected := append(list.Map(columns, mapping.Pair.Name), m.Label()+" AS __partition", m.Key()+" AS __key", m.KeyText()+" AS __shown", fmt.Sprint(isNew, " AS __new"))
 			return fmt.Sprintf("SELECT %s FROM %s%s", chsql.Commas(selected), from, chsql.Where(where))
 		}
-		return t.refuse(ctx, changes, fmt.Sprintf(`SELECT __partition, '. One such key is (' || any(__shown) || ')' FROM (%s UNION ALL %s)
+		return t.refuse(ctx, changes, fmt.Sprintf(`SELECT __partition, '. One such key is (' || any(__shown) || ')' AS __detail FROM (%s UNION ALL %s)
 GROUP BY __partition, __key HAVING max(__new) = 1 AND %s LIMIT 1 BY __partition`,
-			rows(t.staging.SQL(), "", 1), rows(t.comparer.Target(), t.staying(b, changes), 0), condition), reason)
+			rows(t.staging().SQL(), "", 1), rows(t.comparer.Target(), t.staying(b, changes), 0), condition), reason)
 	}
 	if m.Merging.KeepsOne {
 		return check(nil, "count() > 1", "rows share a key, and "+t.table.Engine+" would keep the members of only one. Use AggregatingMergeTree, or a longer key")
@@ -125,7 +137,7 @@ GROUP BY __partition, __key HAVING max(__new) = 1 AND %s LIMIT 1 BY __partition`
 // refuseDoomedRows looks for staged rows that the target would remove by itself.
 func (t *Target) refuseDoomedRows(ctx context.Context, _ *compare.Batch, changes []*Change) error {
 	refuse := func(condition, reason string) error {
-		return t.refuse(ctx, changes, fmt.Sprintf("SELECT DISTINCT %s, '' FROM %s WHERE %s", t.mapping.Label(), t.staging.SQL(), condition), reason)
+		return t.refuse(ctx, changes, fmt.Sprintf("SELECT DISTINCT %s AS __partition, '' FROM %s WHERE %s", t.mapping.Label(), t.staging().SQL(), condition), reason)
 	}
 	if drops := t.mapping.Merging.Drops; drops != "" {
 		if err := refuse(drops, t.table.Engine+" would remove the rows with "+drops+", and their members. Leave them out with --where, or use AggregatingMergeTree"); err != nil {
@@ -141,6 +153,6 @@ func (t *Target) refuseDoomedRows(ctx context.Context, _ *compare.Batch, changes
 	if !strings.Contains(t.table.Clauses, " TTL ") {
 		return nil
 	}
-	return refuse("_part IN (SELECT name FROM system.parts WHERE toUInt32(delete_ttl_info_min) BETWEEN 1 AND toUInt32(now()) AND "+t.staging.Is("table")+")",
+	return refuse("_part IN (SELECT name FROM system.parts WHERE toUInt32(delete_ttl_info_min) BETWEEN 1 AND toUInt32(now()) AND "+t.staging().Is("table")+")",
 		"the target's TTL would delete some of these rows at once. Leave them out with --where, or change the TTL")
 }

@@ -2,10 +2,13 @@ package target
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/chroaring/chroaring/internal/migrate/cluster"
 )
 
 const cleanUpTimeout = 5 * time.Minute
@@ -23,6 +26,8 @@ func (t *Target) Alone(ctx context.Context, work func(context.Context) error) er
 	}
 	if err := t.dropStaging(ctx); err != nil {
 		return err
+	} else if err := t.openLedger(ctx); err != nil {
+		return err
 	}
 	err := work(ctx)
 	if errors.Is(context.Cause(ctx), ErrLockLost) || !t.hasStaged {
@@ -31,7 +36,7 @@ func (t *Target) Alone(ctx context.Context, work func(context.Context) error) er
 	cleanUp, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
 	defer cancel()
 	if dropErr := t.dropStaging(cleanUp); dropErr != nil && err == nil {
-		return fmt.Errorf("%s is left for the next run to clear: %w", t.staging, dropErr)
+		return fmt.Errorf("%s is left for the next run to clear: %w", t.staging(), dropErr)
 	}
 	return err
 }
@@ -43,16 +48,28 @@ func (t *Target) dropStaging(ctx context.Context) error {
 		}
 	}
 	t.isSettled = true
-	if holder := t.markHolder(); holder != t.staging {
-		if err := t.session.Change(ctx, "DROP TABLE IF EXISTS "+holder.SQL()+" SYNC"); err != nil {
+	if holder := t.markHolder(); holder != t.staging() {
+		if err := t.hosts.Drop(ctx, holder); err != nil {
 			return err
 		}
 	}
-	return t.session.Change(ctx, "DROP TABLE IF EXISTS "+t.staging.SQL()+" SYNC")
+	return t.hosts.Drop(ctx, t.staging())
 }
 
 // Rows must stay as they were inserted until they are verified.
 const neverMerge = "max_bytes_to_merge_at_max_space_in_pool = 0, parts_to_delay_insert = 1000000, parts_to_throw_insert = 1000000"
+
+// isStagingReplicated is true where any replica may be the one that runs the ALTER. Each
+// then has the staged parts, and takes them into the target without a copy.
+func (t *Target) isStagingReplicated() bool { return t.table.IsReplicated() && t.hosts.Broadcasts() }
+
+// awaitStaging waits until every replica that could publish has all that is staged.
+func (t *Target) awaitStaging(ctx context.Context) error {
+	if !t.isStagingReplicated() {
+		return nil
+	}
+	return t.hosts.Sync(ctx, t.staging())
+}
 
 // emptyStaging makes the staging table afresh.
 func (t *Target) emptyStaging(ctx context.Context) error {
@@ -62,21 +79,26 @@ func (t *Target) emptyStaging(ctx context.Context) error {
 		}
 	}
 	t.hasStaged = true
-	create, clauses, settings := "CREATE TABLE "+t.staging.SQL()+" AS "+t.table.SQL(), t.table.Clauses, neverMerge
-	switch ownDisk := t.definesItsDisk(); {
-	case t.table.Cluster != "" || t.way == byInserting && ownDisk: // its disks and TTLs need not apply here
-		clauses = t.table.KeyClauses()
-	case ownDisk && t.way == byAttaching:
-		return fmt.Errorf("%s is replicated and defines its disk itself, which the server will not let us repeat for staging; name the disk in the server's config", t.table)
-	case ownDisk: // the server hides the arguments of disk(...), but copies them along with the engine
-		return t.session.Change(ctx, create, "SYSTEM STOP MERGES "+t.staging.SQL())
-	case t.way == byAttaching:
+	head, like, settings := "CREATE TABLE "+t.staging().SQL(), " AS "+t.table.Stored.SQL(), neverMerge
+	if t.definesItsDisk() && t.way == byMoving { // the server hides the arguments of disk(...), but copies them along with the engine
+		return t.session.Change(ctx, head+like, "SYSTEM STOP MERGES "+t.staging().SQL())
+	} else if t.way == byAttaching {
 		// A replicated table ignores a part that it has seen before, even if its rows are gone. A UUID makes each part new.
 		settings += ", assign_part_uuids = 1"
 	}
-	joint := " SETTINGS "
-	if strings.Contains(clauses, joint) {
-		joint = ", "
-	}
-	return t.session.Change(ctx, create+"\nENGINE = MergeTree"+clauses+joint+settings)
+	// A replica that is down still has the last staging table, so the new one needs another path.
+	suffix := "_chroaring_staging_" + rand.Text()
+	return t.hosts.Everywhere(ctx, head, func(node *cluster.Node) string {
+		engine, clauses, joint := "MergeTree", node.Clauses(), " SETTINGS "
+		if t.isStagingReplicated() {
+			engine = t.hosts.Engine(node, suffix)
+		}
+		if t.definesItsDisk() {
+			clauses = t.table.KeyClauses()
+		}
+		if strings.Contains(clauses, joint) {
+			joint = ", "
+		}
+		return like + "\nENGINE = " + engine + clauses + joint + settings
+	})
 }

@@ -3,6 +3,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/cluster"
 	"github.com/chroaring/chroaring/internal/migrate/compare"
 	"github.com/chroaring/chroaring/internal/migrate/mapping"
 )
@@ -20,12 +22,14 @@ type Target struct {
 	comparer compare.Comparer
 	session  *clickhouse.Session
 	mapping  *mapping.Mapping
+	hosts    *cluster.Hosts
 	table    *clickhouse.Table
-	staging  chsql.TableName
 	way      way
 
-	hasStaged bool
-	isSettled bool // no partition is on its way from staging to the target
+	hasStaged    bool
+	hasLedger    bool // one of the target's own
+	lacksRecords bool // that a replica which is down has in that ledger
+	isSettled    bool // no partition is on its way from staging to the target
 }
 
 // way is how staged rows get into a table.
@@ -36,27 +40,39 @@ const (
 	byMoving way = iota
 	// byAttaching is for replicated tables, which parts cannot be moved into.
 	byAttaching
-	// byInserting is the only way that shards and materialized views see.
+	// byInserting is the only way that materialized views see.
 	byInserting
 )
 
-func wayOf(t *clickhouse.Table) way {
-	switch {
-	case t.Cluster != "" || t.HasViews:
-		return byInserting
-	case t.IsReplicated():
-		return byAttaching
-	}
-	return byMoving
-}
-
 // New returns the target of a comparer's mapping.
 func New(comparer compare.Comparer) *Target {
-	table := comparer.Mapping.Target
-	// The name is the same in each run, so that a rerun finds what a killed one left.
-	staging := chsql.TableName{Database: table.Database, Table: fmt.Sprintf("_chroaring_staging_%.6x", sha256.Sum256([]byte(table.SQL())))}
-	return &Target{comparer: comparer, session: comparer.Session, mapping: comparer.Mapping, table: table, staging: staging, way: wayOf(table)}
+	t := &Target{comparer: comparer, session: comparer.Session, mapping: comparer.Mapping, hosts: comparer.Hosts, table: comparer.Mapping.Target}
+	if t.hosts.HasViews() {
+		t.way = byInserting
+	} else if t.table.IsReplicated() {
+		t.way = byAttaching
+	}
+	return t
 }
+
+// FeedsViews is true if rows get into the target by an INSERT, which can be cut short.
+func (t *Target) FeedsViews() bool { return t.way == byInserting }
+
+// beside names a table of ours in the stored table's database. The name is the
+// same in each run, so that a rerun finds what a killed one left.
+func (t *Target) beside(purpose, owner string) chsql.TableName {
+	return chsql.TableName{Database: t.table.Stored.Database, Table: fmt.Sprintf("_chroaring_%s_%.6x", purpose, sha256.Sum256([]byte(owner)))}
+}
+
+// owner tells the target from other tables, and from other shards' tables of the same name if they see its statements.
+func (t *Target) owner() string {
+	if t.hosts.ReachesOthers && !t.hosts.IsDistributed() {
+		return t.table.SQL() + t.hosts.Shard()
+	}
+	return t.table.SQL()
+}
+
+func (t *Target) staging() chsql.TableName { return t.beside("staging", t.owner()) }
 
 // Step is what happens in one piece.
 type Step struct {
@@ -65,6 +81,8 @@ type Step struct {
 	Adds []*compare.Share
 	// Drops is true if the target's rows in scope go.
 	Drops bool
+	// Resumes is true if a cut INSERT may have left some of the rows there, which are then not sent again.
+	Resumes bool
 }
 
 func (s Step) added() (sum compare.Fingerprint) {
@@ -85,6 +103,8 @@ type Change struct {
 	keeps    bool   // some of the partition's old rows are copied into staging
 	version  string // of the partition's parts, when those were read
 }
+
+func (c *Change) partitionID() string { return cmp.Or(c.stagedID, c.ID) }
 
 func (c *Change) drops() bool {
 	return slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Drops })
@@ -120,10 +140,10 @@ func (t *Target) staying(b *compare.Batch, changes []*Change) string {
 
 func (t *Target) isDryRun() bool { return t.session.Script != nil }
 
-// refuse runs a query for the labels of partitions that must not change, each
+// refuse runs a query on each node for the labels of partitions that must not change, each
 // with a detail for the reason. A script cannot skip those, so it stops there.
 func (t *Target) refuse(ctx context.Context, changes []*Change, query, reason string) error {
-	if len(changes) == 0 {
+	if query = t.hosts.On(t.hosts.Copies(), query); len(changes) == 0 {
 		return nil
 	} else if t.isDryRun() {
 		return t.session.Change(ctx, fmt.Sprintf("SELECT throwIf(count() > 0, %s) FROM (%s)", chsql.Quote(reason), query))
@@ -139,26 +159,8 @@ func (t *Target) refuse(ctx context.Context, changes []*Change, query, reason st
 	return err
 }
 
-// create makes a table if it is missing, and its database.
-func (t *Target) create(ctx context.Context, name chsql.TableName, definition string) error {
-	// Asking first spares users who have them the privilege to make them.
-	found, err := t.session.Rows(ctx, fmt.Sprintf("SELECT ifNull((SELECT count() FROM system.databases WHERE name = %s), 0) + count() FROM system.tables WHERE %s", chsql.Quote(name.Database), name.Is("name")))
-	if err != nil || found[0][0] == "2" {
-		return err
-	} else if found[0][0] == "0" {
-		if err := t.session.Change(ctx, "CREATE DATABASE IF NOT EXISTS "+chsql.Name(name.Database)); err != nil {
-			return err
-		}
-	}
-	return t.session.Change(ctx, "CREATE TABLE IF NOT EXISTS "+name.SQL()+" "+definition)
-}
-
-// deleteRows starts a mutation only if there is something to delete.
-func (t *Target) deleteRows(ctx context.Context, from chsql.TableName, conditions ...string) error {
-	if !t.isDryRun() {
-		if found, err := t.session.Rows(ctx, "SELECT 1 FROM "+from.SQL()+chsql.Where(conditions...)+" LIMIT 1"); len(found) == 0 {
-			return err
-		}
-	}
-	return t.session.Change(ctx, "ALTER TABLE "+from.SQL()+" DELETE"+chsql.Where(conditions...))
+// has is true if any of some nodes has a table.
+func (t *Target) has(ctx context.Context, nodes []*cluster.Node, table chsql.TableName) (bool, error) {
+	found, err := t.hosts.Rows(ctx, nodes, "SELECT name FROM system.tables WHERE "+table.Is("name"))
+	return len(found) > 0, err
 }
