@@ -48,8 +48,8 @@ type Table struct {
 
 // TableQuery gives the row that ReadTable reads, if the server has the table.
 func TableQuery(t chsql.TableName) string {
-	return fmt.Sprintf(`SELECT engine, engine_full, partition_key, sorting_key, toString(uuid) AS id, toUInt64(length(dependencies_table)) AS views,
-		toString(ifNull((SELECT any(engine) FROM system.databases WHERE name = %s), '')) AS database_engine FROM system.tables WHERE %s`, chsql.Quote(t.Database), t.Is("name"))
+	return fmt.Sprintf(`SELECT engine, engine_full, partition_key, sorting_key, toString(uuid) AS id, toUInt64(length(dependencies_table)) AS views, database_engine
+		FROM (SELECT engine, engine_full, partition_key, sorting_key, uuid, dependencies_table FROM system.tables WHERE %s) AS found CROSS JOIN (SELECT any(engine) AS database_engine FROM system.databases WHERE name = %s) AS around`, t.Is("name"), chsql.Quote(t.Database))
 }
 
 // ReadTable describes a table by itself, whatever its engine.

@@ -15,7 +15,7 @@ const (
 	Sharded = "sharded"
 	// Mirrored has it off, so an INSERT goes to every replica.
 	Mirrored = "mirrored"
-	// Weighted is Sharded with the weights 1, 3, 5 and so on.
+	// Weighted is Sharded with the weights 1, 2, 3 and so on.
 	Weighted = "weighted"
 	// FirstShard is Sharded without the other shards.
 	FirstShard = "first_shard"
@@ -61,7 +61,7 @@ func LaunchCluster(options ClusterOptions) (c *Cluster, err error) {
 		c.Shards = append(c.Shards, make([]*Server, len(ports[shard])))
 	}
 	clusters := clusterConfig(Sharded, ports, true, 0) + clusterConfig(Mirrored, ports, false, 0) +
-		clusterConfig(Weighted, ports, true, 2) + clusterConfig(FirstShard, ports[:1], true, 0)
+		clusterConfig(Weighted, ports, true, 1) + clusterConfig(FirstShard, ports[:1], true, 0)
 	var starting sync.WaitGroup
 	var mutex sync.Mutex
 	for shard := range ports {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"sync/atomic"
 	"testing"
 )
 
@@ -33,9 +34,12 @@ func (s *Server) relay(client net.Conn, forward func([]byte) bool) {
 	if err != nil {
 		return
 	}
+	var stalled atomic.Bool
 	// The embedded engine aborts on a reset, so its answers are read to their end.
 	go func() {
-		_, _ = io.Copy(client, server)
+		if _, err := io.Copy(client, server); !stalled.Load() || err != nil {
+			_ = client.Close()
+		}
 		_, _ = io.Copy(io.Discard, server)
 		_ = server.Close()
 	}()
@@ -46,6 +50,7 @@ func (s *Server) relay(client net.Conn, forward func([]byte) bool) {
 			return
 		}
 		if !forward(buffer[:n]) {
+			stalled.Store(true)
 			_, _ = io.Copy(io.Discard, client)
 			return
 		}

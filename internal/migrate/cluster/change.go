@@ -25,6 +25,9 @@ func (h *Hosts) PrepareChanges() error {
 	if seconds, _ := strconv.Atoi(h.session.Value("distributed_ddl_task_timeout")); seconds == 0 { // which means not to wait
 		settings["distributed_ddl_task_timeout"] = strconv.Itoa(leastDDLSeconds)
 	}
+	if h.outsider != "" { // in later formats, it would have to have the table that another is made like
+		settings["distributed_ddl_entry_format_version"] = "2"
+	}
 	return h.session.Require(settings)
 }
 

@@ -84,7 +84,7 @@ func (h *Hosts) Inspect(ctx context.Context) error {
 
 func (h *Hosts) readTables(ctx context.Context) error {
 	stored := h.Table.Stored
-	rows, err := h.Rows(ctx, h.Live(), fmt.Sprintf("SELECT ifNull((SELECT toString(groupArray((name, type))) FROM system.columns WHERE %s), '') AS structure, * FROM (%s)",
+	rows, err := h.Rows(ctx, h.Live(), fmt.Sprintf("SELECT * FROM (SELECT toString(groupArray((name, type))) AS structure FROM system.columns WHERE %s) AS typed CROSS JOIN (%s) AS described",
 		stored.Is("table"), clickhouse.TableQuery(stored)))
 	if err != nil {
 		return err

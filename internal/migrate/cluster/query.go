@@ -22,7 +22,8 @@ type Row struct {
 	Cells []string
 }
 
-// Rows runs a query on each of some nodes. Its columns need names that differ.
+// Rows runs a query on each of some nodes. It must have no scalar subquery
+// over a table, since the connected node would compute that for all.
 func (h *Hosts) Rows(ctx context.Context, nodes []*Node, query string) ([]Row, error) {
 	return h.Watch(ctx, nodes, query, func(uint64) {})
 }

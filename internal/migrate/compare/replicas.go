@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/chroaring/chroaring/internal/list"
 	"github.com/chroaring/chroaring/internal/migrate/cluster"
 	"github.com/chroaring/chroaring/internal/migrate/mapping"
@@ -76,7 +78,7 @@ func (c Comparer) Misplaced(p *Piece) string {
 	for _, node := range slices.SortedFunc(maps.Keys(p.byNode), func(a, b *cluster.Node) int { return a.Shard - b.Shard }) {
 		if rows := p.byNode[node].Rows; rows > 0 && c.Mapping.Misplaces(p.Place, node.Shard) {
 			_, shard := c.Mapping.CutSlot(p.Slot)
-			return fmt.Sprintf("shard %d has %d rows that the sharding key puts on shard %d", node.Shard, rows, shard)
+			return fmt.Sprintf("shard %d has %s that the sharding key puts on shard %d", node.Shard, english.Plural(int(rows), "row", ""), shard)
 		}
 	}
 	return ""

@@ -86,7 +86,8 @@ func (t *Target) refuseHiddenRows(ctx context.Context) error {
 	stored := t.table.Stored
 	// A merge between the two counts also makes them differ, but not every time.
 	for range 5 {
-		hiding, err := t.hosts.Rows(ctx, t.hosts.Live(), fmt.Sprintf("SELECT count() AS seen FROM %s HAVING seen < (SELECT total_rows FROM system.tables WHERE %s) SETTINGS apply_deleted_mask = 0", stored.SQL(), stored.Is("name")))
+		hiding, err := t.hosts.Rows(ctx, t.hosts.Live(), fmt.Sprintf(`SELECT seen FROM (SELECT count() AS seen FROM %s SETTINGS apply_deleted_mask = 0) AS shown
+			CROSS JOIN (SELECT total_rows FROM system.tables WHERE %s) AS stored WHERE seen < total_rows`, stored.SQL(), stored.Is("name")))
 		if len(hiding) == 0 {
 			return err
 		}
