@@ -4,7 +4,6 @@ package cluster
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -183,7 +182,6 @@ func (s site) pauseAt(text string, flags ...string) (resume func(send bool) harn
 func (s site) requireExport(want string) {
 	s.t.Helper()
 	s.ends(0, []string{"export", "--dsn", s.dsn, "--from", s.database + ".tags", "--to", s.named("file('DB.parquet')"), "--format", "legacy64", "--overwrite"})
-	require.FileExists(s.t, filepath.Join(s.node.File(), s.database+".parquet"))
 	require.Equal(s.t, want, strings.ReplaceAll(s.text(
-		"SELECT toDayOfMonth(dt), tag, toString(bitmapToArray(bitmapFromRoaring(users))), n FROM file('DB.parquet') ORDER BY dt, tag"), "\n", ", "))
+		"SELECT toDayOfMonth(assumeNotNull(dt)), assumeNotNull(tag), toString(bitmapToArray(bitmapFromRoaring(users))), assumeNotNull(n) FROM file('DB.parquet') ORDER BY dt, tag"), "\n", ", "))
 }

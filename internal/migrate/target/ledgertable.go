@@ -38,7 +38,7 @@ func (t *Target) isOurs() string {
 	return "(endsWith(target, " + chsql.Quote(t.table.UUID) + ") OR target = " + chsql.Quote(t.table.String()+" ") + ")"
 }
 
-// openLedger finds the target's own ledger, joins it if only other replicas have it, and settles what a killed run left there.
+// openLedger finds the target's own ledger, and joins it if only other replicas have it.
 func (t *Target) openLedger(ctx context.Context) (err error) {
 	if !t.hosts.IsShared() {
 		return nil
@@ -57,10 +57,8 @@ func (t *Target) openLedger(ctx context.Context) (err error) {
 		return err
 	}
 	behind, err := t.hosts.Behind(ctx, t.ledger())
-	if t.lacksRecords = len(behind) > 0; err != nil {
-		return err
-	}
-	return t.settleRecords(ctx)
+	t.lacksRecords = len(behind) > 0
+	return err
 }
 
 func (t *Target) createLedger(ctx context.Context) error {

@@ -65,7 +65,7 @@ func (t *Target) attachMark(sent parts) marker {
 func (t *Target) settleRecords(ctx context.Context) error {
 	const sureText = "arrayStringConcat(arraySlice(splitByChar(' ', mark), 6), ' ') || substring(rows, 4)"
 	open, err := t.ownRecords(ctx, "partition, mark, "+sureText+" AS sure", "startsWith(mark, '"+attachStart+"')", "(partition, sure) NOT IN (SELECT partition, rows FROM "+t.ledger().SQL()+")")
-	if err != nil || len(open) == 0 {
+	if err != nil || len(open) == 0 || t.isDryRun() {
 		return err
 	} else if err := t.Sync(ctx); err != nil {
 		return err

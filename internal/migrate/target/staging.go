@@ -24,10 +24,10 @@ func (t *Target) Alone(ctx context.Context, work func(context.Context) error) er
 		}
 		defer unlock()
 	}
-	if err := t.dropStaging(ctx); err != nil {
-		return err
-	} else if err := t.openLedger(ctx); err != nil {
-		return err
+	for _, step := range []func(context.Context) error{t.openLedger, t.dropStaging, t.settleRecords} {
+		if err := step(ctx); err != nil {
+			return err
+		}
 	}
 	err := work(ctx)
 	if errors.Is(context.Cause(ctx), ErrLockLost) || !t.hasStaged {
