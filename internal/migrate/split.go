@@ -20,8 +20,8 @@ func (j *job) probeSplit(ctx context.Context, mode Mode, log io.Writer) error {
 	if !j.Mapping.IsSplit() || j.isNew {
 		return nil
 	}
-	misplaced, err := j.Session.Column(ctx, j.Mapping.ProbeQuery())
-	if err != nil || misplaced[0] == "0" {
+	misplaced, err := j.Session.Column(ctx, j.Hosts.On(j.Readers, j.Mapping.ProbeQuery()))
+	if err != nil || len(misplaced) == 0 {
 		return err
 	} else if mode != Replace {
 		return fmt.Errorf("%s %s. Pass the number that they had, or load all of the table again with --replace", j.Mapping.Target, otherSplit)
@@ -31,13 +31,13 @@ func (j *job) probeSplit(ctx context.Context, mode Mode, log io.Writer) error {
 }
 
 // objectToOtherSplits looks at every row that --append would add to, since it could not tell a rerun by them.
-func (j *job) objectToOtherSplits(ctx context.Context, b *compare.Batch) error {
+func objectToOtherSplits(ctx context.Context, c compare.Comparer, b *compare.Batch) error {
 	pieces := list.Filter(b.Pieces(), func(p *compare.Piece) bool { return !p.Equal && p.Target.Rows > 0 })
-	if !j.Mapping.IsSplit() || len(pieces) == 0 {
+	if !c.Mapping.IsSplit() || len(pieces) == 0 {
 		return nil
 	}
-	labels, err := j.Session.Column(ctx, fmt.Sprintf("SELECT %s AS __partition FROM %s%s GROUP BY __partition HAVING max(%s)",
-		j.Mapping.Label(), j.Target(), chsql.Where(j.Within(b, pieces)...), j.Mapping.Misplaced()))
+	labels, err := c.Session.Column(ctx, c.Hosts.On(c.Readers, fmt.Sprintf("SELECT %s AS __partition FROM %s%s GROUP BY __partition HAVING max(%s)",
+		c.Mapping.Label(), c.Target(), chsql.Where(c.Within(b, pieces)...), c.Mapping.InOtherRange())))
 	isMixed := list.Set(labels)
 	for _, piece := range list.Filter(pieces, func(p *compare.Piece) bool { return isMixed[p.Partition] }) {
 		for _, share := range piece.Shares {

@@ -81,8 +81,7 @@ func TestExportJoinsRanges(t *testing.T) {
 }
 
 func TestJoiningRangesOfADistributedTable(t *testing.T) {
-	shards := startShards(t, "", "")
-	distributeByRange(shards)
+	shards := shardsByRange(t)
 	for i, s := range shards {
 		for _, row := range [][]string{{"1 a 0=1", "1 a 0=2", "1 a 2=140000", "2 b 0=3"}, {"1 a 1=70000", "2 b 3=200000", "2 c 1=70001"}}[i] {
 			key, set, _ := strings.Cut(row, "=")

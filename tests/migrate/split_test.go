@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/chroaring/chroaring/tests/corpus"
+	"github.com/chroaring/chroaring/tests/harness"
 )
 
 const (
@@ -213,10 +214,14 @@ func TestSplitTargets(t *testing.T) {
 	}
 }
 
-func distributeByRange(shards [2]server) {
-	for _, s := range shards {
-		s.exec("CREATE TABLE cdp.local ("+splitColumns+", users "+state+") ENGINE = "+splitDaily, "CREATE TABLE cdp.tags AS cdp.local ENGINE = Distributed(pair, cdp, local, range)")
+// shardsByRange starts two shards, on which cdp.tags is Distributed by its range.
+func shardsByRange(t *testing.T) (shards []server) {
+	for _, node := range harness.StartCluster(t, harness.ClusterOptions{Replicas: 1}).Nodes() {
+		node.Exec(t, "CREATE DATABASE cdp", "CREATE TABLE cdp.local ("+splitColumns+", users "+state+") ENGINE = "+splitDaily,
+			"CREATE TABLE cdp.tags AS cdp.local ENGINE = Distributed("+harness.Sharded+", cdp, local, range)")
+		shards = append(shards, server{node, t})
 	}
+	return shards
 }
 
 // answerOf is roaringSplit's answer for one row, with each piece given as "range=set".
@@ -276,18 +281,22 @@ func TestFaultsOfTheSplittingFunction(t *testing.T) {
 }
 
 func TestSplitIntoADistributedTable(t *testing.T) {
-	shards := startShards(t, "", "")
-	distributeByRange(shards)
+	shards := shardsByRange(t)
 	s := shards[0]
 	s.write("tags/dt=1/0", "Parquet", tags("a=1 2 70000 140000", "b=2 70000 70001 200000", "c=70001"))
 	for range 2 {
-		s.imports(allParquet, by(16, "--allow-non-atomic")...)
+		s.imports(allParquet, by(16)...)
 		for i, want := range []string{"a 0\na 2\nb 0", "a 1\nb 1\nb 3\nc 1"} {
 			require.Equal(t, want, shards[i].text("SELECT tag, range FROM cdp.local ORDER BY tag, range"))
 		}
 	}
-	s.refuses(allParquet, by(17, "--allow-non-atomic", "--append")...).naming("another --split-bits")
+	s.refuses(allParquet, by(17, "--append")...).naming("another --split-bits")
 	s.write("tags/dt=1/0", "Parquet", tags("d=1 70000"))
-	s.imports(allParquet, by(16, "--allow-non-atomic", "--append")...)
+	s.imports(allParquet, by(16, "--append")...)
 	require.Equal(t, "9", s.text("SELECT count() FROM cdp.tags"))
+
+	// The bad row is alone in range 0, and so on its shard.
+	s.write("tags/dt=1/0", "Parquet", tags("e=70000 200000", "f=bad"))
+	s.imports(allParquet, by(16, "--replace", "--rejects", "cdp.bad")...)
+	s.requirePieces("1 e 1 [70000]", "1 e 3 [200000]")
 }

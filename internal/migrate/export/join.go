@@ -20,7 +20,7 @@ func joinRanges(ctx context.Context, session *clickhouse.Session, from chsql.End
 	if !found {
 		return source{}, fmt.Errorf("--join-ranges: %w", chsql.NoColumn("the source", mapping.RangeColumn, pieces.columns))
 	}
-	joined := source{name: pieces.name, columns: list.Filter(pieces.columns, func(c chsql.Column) bool { return c.Name != dropped.Name })}
+	joined := source{name: pieces.name, hosts: pieces.hosts, columns: list.Filter(pieces.columns, func(c chsql.Column) bool { return c.Name != dropped.Name })}
 	if err := refuseCounts(ctx, session, from, joined.columns); err != nil {
 		return source{}, err
 	}

@@ -137,8 +137,8 @@ func (m *Mapping) digestOfUnion(i int) string {
 	return "tupleElement(" + engine.StateDigest(union, formats.UInt64) + ", 2)"
 }
 
-// Misplaced is the condition for a stored row with a member that the split would put in another range.
-func (m *Mapping) Misplaced() string {
+// InOtherRange is the condition for a stored row with a member that the split would put in another range.
+func (m *Mapping) InOtherRange() string {
 	reports := list.Map(m.Bitmaps, func(p Pair) string {
 		return engine.Inspect(engine.Blob(p.Name(), formats.Portable64), formats.Portable64)
 	})
@@ -146,12 +146,12 @@ func (m *Mapping) Misplaced() string {
 		m.allIn("__i", "__r"), chsql.Commas(reports), chsql.Commas(slices.Repeat([]string{m.rangePair().Name()}, len(reports))))
 }
 
-// ProbeQuery counts the Misplaced among a few of the target's rows. One row that has members
+// ProbeQuery gives a row if any of a few on one node is InOtherRange. One row that has members
 // outside range 0 is enough to tell by how many bits it was split.
 func (m *Mapping) ProbeQuery() string {
 	const probed = 8
 	few := func(comparison string) string {
-		return fmt.Sprintf("(SELECT %s, %s FROM %s WHERE %[1]s %[4]s 0 LIMIT %d)", m.rangePair().Name(), Names(m.Bitmaps), m.Target.SQL(), comparison, probed)
+		return fmt.Sprintf("(SELECT %s, %s FROM %s WHERE %[1]s %[4]s 0 LIMIT %d)", m.rangePair().Name(), Names(m.Bitmaps), m.Target.Stored.SQL(), comparison, probed)
 	}
-	return fmt.Sprintf("SELECT countIf(%s) FROM (%s UNION ALL %s)", m.Misplaced(), few("="), few("!="))
+	return fmt.Sprintf("SELECT countIf(%s) AS __found FROM (%s UNION ALL %s) HAVING __found > 0", m.InOtherRange(), few("="), few("!="))
 }
