@@ -10,7 +10,7 @@ NFPM := go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 TEST := go test -count=1 -p=1 -timeout=40m
 OTHER_ENGINES := 26.12 25.8 24.8 23.10 23.6
 # test-integration covers these; most choose their own engine.
-RUN_ONCE := Killing|Stalled|ZooKeeper|Replication|QueryLog|RowPolicy
+RUN_ONCE := Killing|Stalled|QueryLog|RowPolicy
 DIST ?= dist
 FUZZTIME ?= 10m
 
@@ -52,7 +52,7 @@ test-model: need-go need-npm need-python3
 # 24.8 lacks the lake functions and some settings of the profiles, and cannot open the parts that the upgrade test has.
 test-versions: $(OTHER_ENGINES:%=test-clickhouse-%)
 	CHROARING_TEST_ENGINE=25.8 $(TEST) ./tests/migrate ./tests/hive -skip '$(RUN_ONCE)'
-	CHROARING_TEST_ENGINE=24.8 $(TEST) ./tests/migrate -skip '$(RUN_ONCE)|S3|Distributed|Lake|ProfilesDoNot|ReleasedVersion'
+	CHROARING_TEST_ENGINE=24.8 $(TEST) ./tests/migrate -skip '$(RUN_ONCE)|S3|Lake|ProfilesDoNot|ReleasedVersion'
 	for engine in 25.8 24.8; do CHROARING_TEST_ENGINE=$$engine $(TEST) ./tests/server -run 'Pool|Revision1|CallsAtOnce|Inbox' || exit; done
 
 test-clickhouse-%: need-go need-java need-mvn need-python3

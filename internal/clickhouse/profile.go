@@ -82,11 +82,16 @@ var settingRow = lazy.Regexp("(\\w+)\x01([^\x01]*)\x01([^\x01]*)\x01([^\x01]*)\x
 func (p profile) resets() Settings {
 	resets := Settings{}
 	for name, s := range p {
-		if name != "compatibility" && s.changed && s.value != s.byDefault && (!staysAsItIs().MatchString(name) || changesResultsAnyway().MatchString(name)) {
+		if s.changed && s.value != s.byDefault && CouldChangeResults(name) {
 			resets[name] = s.byDefault
 		}
 	}
 	return resets
+}
+
+// CouldChangeResults is true for a setting that must not keep a profile's value.
+func CouldChangeResults(name string) bool {
+	return name != "compatibility" && (!staysAsItIs().MatchString(name) || changesResultsAnyway().MatchString(name))
 }
 
 // nearest returns the value closest to the wanted one that the user may set.

@@ -26,6 +26,9 @@ func TestDecide(t *testing.T) {
 		"a harmless late file":    {facts{occupied: true, overlap: compare.SomeRows, harmless: true}, [3]report.Action{failed, replaced, appended}},
 		"members, but which sums": {facts{occupied: true, overlap: compare.AllMembers}, [3]report.Action{failed, replaced, failed}},
 		"recorded sums":           {facts{occupied: true, overlap: compare.AllMembers, record: target.Recorded}, [3]report.Action{failed, replaced, skipped}},
+		"a cut INSERT":            {facts{occupied: true, begun: true, overlap: compare.SomeRows}, [3]report.Action{loaded, loaded, loaded}},
+		"on the wrong shard":      {facts{occupied: true, equal: true, misplaced: true}, [3]report.Action{skipped, replaced, skipped}},
+		"other shards would lose": {facts{occupied: true, cannotDrop: "x"}, [3]report.Action{failed, failed, appended}},
 		"recorded, then deleted":  {facts{occupied: true, record: target.Recorded}, [3]report.Action{failed, replaced, appended}},
 	} {
 		for mode, want := range c.want {

@@ -119,6 +119,27 @@ func TestReplicas(t *testing.T) {
 		require.Contains(s.t, s.on(1, 1).imports("--append"), "Already there")
 	})
 
+	s.run("a replica that missed the staging does not publish", func(s site) {
+		s.distribute(replicated, harness.Sharded, "tag")
+		s.write(day1, "1=1")
+		s.write(day2, "1=2")
+		s.imports()
+		early, late := s.Shards[1][0], s.Shards[1][1]
+		early.Kill()
+		s.write(day1, "1=3")
+		resume := s.pauseAt("REPLACE PARTITION", "--replace")
+		late.Kill()
+		require.Equal(s.t, 1, resume(true).Code)
+
+		require.NoError(s.t, early.Restart())
+		s.waitFor(fmt.Sprint("(SELECT countIf(status = 'Finished') FROM system.distributed_ddl_queue WHERE query LIKE '%DB%REPLACE PARTITION%' AND port = ", early.Port, ")"))
+		require.NoError(s.t, late.Restart())
+		s.on(2, 2).waitFor("(SELECT NOT max(is_readonly) FROM system.replicas WHERE database = 'DB')")
+		s.requireShards("", "1 1 [1] 1, 2 1 [2] 1")
+		s.imports("--replace")
+		s.requireShards("", "1 1 [3] 1, 2 1 [2] 1")
+	})
+
 	s.run("a shard that is down", func(s site) {
 		s.distribute(replicated, harness.Sharded, "tag")
 		s.write(day1, "0=1", "1=2")

@@ -201,6 +201,40 @@ func TestShards(t *testing.T) {
 		s.requireShards("1 0 [1] 1", "1 1 [2] 1")
 	})
 
+	s.run("views on the shards, and on the Distributed table", func(s site) {
+		for _, table := range []string{"local", "tags"} {
+			s.everywhere("DROP DATABASE IF EXISTS DB SYNC")
+			s.distribute(replicated, harness.Sharded, "tag")
+			s.everywhere("CREATE MATERIALIZED VIEW DB.seen ENGINE = Memory AS SELECT tag FROM DB." + table)
+			s.write(day1, "0=1", "1=2")
+			s.importFails("feeds materialized views")
+			s.imports("--allow-non-atomic")
+			s.imports("--allow-non-atomic")
+			s.requireShards("1 0 [1] 1", "1 1 [2] 1")
+			require.Equal(s.t, "0\n1", s.text("SELECT tag FROM clusterAllReplicas(sharded, DB.seen) ORDER BY tag"))
+			s.write(day1, "0=3")
+			s.imports("--allow-non-atomic", "--replace")
+			s.requireShards("1 0 [3] 1", "")
+		}
+	})
+
+	// No kill can be timed for the middle of a move, so the test builds what it would leave.
+	s.run("a node that crashed with half of its parts moved", func(s site) {
+		s.distribute(plain, harness.Mirrored, "tag")
+		s.write(day1, "0=9", "1=9")
+		s.imports()
+		s.write(day2, "0=1", "2=1", "1=2", "3=2")
+		s.pauseAt("MOVE PARTITION", "--setting", "max_insert_threads=1")(false)
+		staging := "DB." + s.text("SELECT name FROM system.tables WHERE database = 'DB' AND name LIKE '%staging%'")
+		s.on(2, 1).exec("SYSTEM STOP MERGES DB.local", "TRUNCATE TABLE "+staging, "INSERT INTO "+staging+" SELECT '2027-01-02', 1, bitmapBuild([toUInt64(2)]), 1",
+			"ALTER TABLE DB.local ATTACH PARTITION 202701 FROM "+staging, "INSERT INTO "+staging+" SELECT '2027-01-02', 3, bitmapBuild([toUInt64(2)]), 1",
+			"ALTER TABLE DB.local MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 0", "SYSTEM START MERGES DB.local")
+		s.on(2, 2).exec("INSERT INTO DB.local SELECT '2027-01-09', 1, bitmapBuild([toUInt64(7)]), 1")
+		s.on(2, 1).exec("INSERT INTO DB.local SELECT '2027-01-09', 1, bitmapBuild([toUInt64(7)]), 1")
+		s.imports()
+		s.requireShards("1 0 [9] 1, 2 0 [1] 1, 2 2 [1] 1", "1 1 [9] 1, 2 1 [2] 1, 2 3 [2] 1, 9 1 [7] 1")
+	})
+
 	s.run("what cannot be right is refused", func(s site) {
 		s.write(day1, "0=1")
 		s.distribute(plain, harness.Sharded, "tag")

@@ -78,7 +78,7 @@ func TestEnginesThatWouldLoseMembers(t *testing.T) {
 		s.run(engine, func(s server) {
 			s.write("tags/dt=1/0", "Parquet", tags("a=1"))
 			s.createTags(engine)
-			s.refuses(allParquet, "--allow-non-atomic").naming(`\b` + engine + `\b`)
+			s.refuses(allParquet).naming(`\b` + engine + `\b`)
 			s.requireTags()
 		})
 	}
@@ -104,54 +104,4 @@ func TestTargetOnADiskOfItsOwn(t *testing.T) {
 		s.requireTags("2027-01-01 a ["+member+"]", "2027-01-02 old [9]")
 	}
 	require.Equal(t, "0", s.text("SELECT count() FROM system.parts WHERE database = 'cdp' AND table = 'tags' AND NOT startsWith(path, '%s')", disks))
-}
-
-// Only the whole server, as the 25.8 wheel has it, runs replication.
-func TestReplicationLosesNothing(t *testing.T) {
-	shards := startShards(t, "25.8", harness.StartZooKeeper(t))
-	s := shards[0]
-
-	for i, flags := range [][]string{nil, {"--append"}, {"--replace"}} {
-		s.run(fmt.Sprint("an import after DELETE ", flags), func(s server) {
-			s.createTags(fmt.Sprintf("ReplicatedAggregatingMergeTree('/deleted/%d', '{node}') PARTITION BY dt ORDER BY tag", i))
-			s.write("tags/dt=1/0", "Parquet", tags("a=1"))
-			flags := append([]string{"--allow-non-atomic"}, flags...)
-			s.imports(allParquet, flags...)
-			for _, deletion := range []string{"DELETE FROM cdp.tags WHERE tag = 'a'", "ALTER TABLE cdp.tags DELETE WHERE tag = 'a' SETTINGS mutations_sync = 2"} {
-				s.exec(deletion)
-				s.requireTags()
-				s.imports(allParquet, flags...)
-				s.requireTags("1 a [1]")
-			}
-		})
-	}
-
-	s.run("one day of a month, on two replicas", func(s server) {
-		other := server{shards[1].Server, s.t}
-		for _, replica := range []server{s, other} {
-			replica.createTarget("dt Date, tag String", "ReplicatedAggregatingMergeTree('/monthly', '{node}') PARTITION BY toYYYYMM(dt) ORDER BY (dt, tag)")
-		}
-		s.insertRow("'2027-01-02', 'old'", "9")
-		// The third import repeats the first one's parts exactly.
-		for _, member := range []string{"1", "2", "1"} {
-			s.write("tags/dt=2027-01-01/0", "Parquet", tags("a="+member))
-			s.imports(allParquet, "--allow-non-atomic", "--replace")
-			other.exec("SYSTEM SYNC REPLICA cdp.tags")
-			other.requireTags("2027-01-01 a ["+member+"]", "2027-01-02 old [9]")
-		}
-	})
-
-	s.run("a Replicated database with two shards", func(s server) {
-		other := server{shards[1].Server, s.t}
-		for _, shard := range []server{s, other} {
-			shard.exec("DROP DATABASE cdp SYNC", "CREATE DATABASE cdp ENGINE = Replicated('/cdp', 'shard{node}', 'replica')")
-		}
-		s.exec("CREATE TABLE cdp.tags (dt String, tag String, users " + state + ") ENGINE = " + daily + " SETTINGS distributed_ddl_output_mode = 'none'")
-		s.insertRow("'1', 'here'", "8")
-		other.insertRow("'1', 'there'", "9")
-		s.write("tags/dt=1/0", "Parquet", tags("a=1"))
-		s.refuses(allParquet, "--replace", "--allow-non-atomic").naming("Replicated", "database")
-		s.requireTags("1 here [8]")
-		other.requireTags("1 there [9]")
-	})
 }

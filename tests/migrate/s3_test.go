@@ -1,7 +1,9 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -13,7 +15,9 @@ import (
 
 func TestS3(t *testing.T) {
 	bucket := harness.StartS3(t)
-	s := startShards(t, "", "")[0]
+	nodes := harness.StartCluster(t, harness.ClusterOptions{Options: harness.Options{Engine: cmp.Or(os.Getenv("CHROARING_TEST_ENGINE"), harness.CurrentEngine)}, Replicas: 1, NoKeeper: true}).Nodes()
+	s := server{nodes[0], t}
+	s.exec("CREATE DATABASE cdp")
 	s3 := func(path, secret string) string {
 		return fmt.Sprintf("s3('%s/%s', '%s', %s, Parquet)", bucket, path, harness.S3Key, chsql.Quote(secret))
 	}
@@ -27,7 +31,7 @@ func TestS3(t *testing.T) {
 	output += s.fails("exists, so nothing was written", s.exportArgs(to, "--partition-by", "dt")...)
 	s.exec("INSERT INTO FUNCTION " + strings.Replace(s3("tags/dt=1/.part-0.crc", harness.S3Secret), "Parquet", "TSV", 1) + " SETTINGS use_hive_partitioning = 0 SELECT 'junk'")
 
-	for _, source := range []string{from, strings.Replace(from, "s3(", "s3Cluster(pair, ", 1), s3("*/dt=*/*", harness.S3Secret)} {
+	for _, source := range []string{from, strings.Replace(from, "s3(", "s3Cluster(sharded, ", 1), s3("*/dt=*/*", harness.S3Secret)} {
 		s.createTags(daily)
 		output += s.imports(source, "--dry-run") + s.imports(source)
 		s.requireTags("1 a [1,4294967301]", "中 文:%,} a [1,4294967301]")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/list"
 )
 
 // A server says these when it cannot run ON CLUSTER at all.
@@ -39,6 +40,22 @@ func (h *Hosts) Everywhere(ctx context.Context, head string, tail func(*Node) st
 // Alter changes a table once for each copy of its rows.
 func (h *Hosts) Alter(ctx context.Context, table chsql.TableName, command string) error {
 	return h.change(ctx, h.Copies(), "ALTER TABLE "+table.SQL(), func(*Node) string { return " " + command })
+}
+
+// Fence returns a command to put before others in an ALTER of the stored table,
+// which fails on a replica that is down now. That replica could come back, take the
+// queued ALTER first, and run it on a staging table that it has yet to fetch. A partition's
+// key is the one place where such an ALTER takes an expression, so a table without one cannot be fenced.
+func (h *Hosts) Fence() (command string, isSafe bool) {
+	if !h.IsDistributed() || len(h.Live()) == len(h.Nodes) {
+		return "", true
+	} else if len(h.Table.Partition) == 0 {
+		return "", false
+	}
+	key := list.Map(h.Table.Partition, func(element string) string {
+		return fmt.Sprintf("(SELECT [any(%s)][1 + throwIf(NOT %s, %s)] FROM %s WHERE 0)", element, among(h.Live()), chsql.Quote(staleReplica), h.Table.Stored.SQL())
+	})
+	return "UNFREEZE PARTITION tuple(" + chsql.Commas(key) + ") WITH NAME 'chroaring_nothing', ", true
 }
 
 // Drop drops a table on every node that has it.

@@ -17,6 +17,8 @@ func Open(ctx context.Context, session *clickhouse.Session, table *clickhouse.Ta
 	if h.IsDistributed() {
 		if err := h.findNodes(ctx); err != nil {
 			return nil, err
+		} else if err := h.refuseProfiles(ctx); err != nil {
+			return nil, err
 		}
 	}
 	return h, h.Inspect(ctx)

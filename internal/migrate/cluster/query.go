@@ -14,7 +14,11 @@ import (
 const selfSQL = "hostName() || ':' || toString(tcpPort()) || ' ' || toString(serverUUID())"
 
 // Condition holds on this node alone.
-func (n *Node) Condition() string { return selfSQL + " = " + chsql.Quote(n.self) }
+func (n *Node) Condition() string { return among([]*Node{n}) }
+
+func among(nodes []*Node) string {
+	return "has([" + chsql.QuoteAll(list.Map(nodes, func(n *Node) string { return n.self })) + "], " + selfSQL + ")"
+}
 
 // Row is a row of a query, and the node that gave it.
 type Row struct {
@@ -53,9 +57,6 @@ func (h *Hosts) On(nodes []*Node, query string) string {
 // on sends the query to more nodes than are wanted, since ClickHouse has no way
 // to name one. The others see that it is not for them, and read nothing.
 func (h *Hosts) on(nodes []*Node, columns, query string) string {
-	among := func(nodes []*Node) string {
-		return "has([" + chsql.QuoteAll(list.Map(nodes, func(n *Node) string { return n.self })) + "], " + selfSQL + ")"
-	}
 	function, condition, settings := "clusterAllReplicas", among(nodes), fmt.Sprint("skip_unavailable_shards = ", len(h.Live()) < len(h.Nodes))
 	if nodes[0].standsIn {
 		// No shard may be skipped, which would look like one that has no rows. Nor may a replica answer that we have not waited for.

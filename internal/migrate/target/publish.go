@@ -99,6 +99,9 @@ func (t *Target) publishOne(ctx context.Context, b *compare.Batch, change *Chang
 		} else if versions[change.ID] != change.version {
 			change.Refusal = writtenMeanwhile
 			return nil
+		} else if _, isSafe := t.hosts.Fence(); !isSafe && change.keeps {
+			change.Refusal = "a replica is down, and in a table with no partition key it could come back in time to drop the rows that --replace must keep. Run the command again once it is up"
+			return nil
 		}
 	}
 	if err := t.apply(ctx, b, change); err != nil {
@@ -118,15 +121,16 @@ func (t *Target) publishOne(ctx context.Context, b *compare.Batch, change *Chang
 // apply makes one change, with one statement for all shards unless there are views.
 func (t *Target) apply(ctx context.Context, b *compare.Batch, change *Change) error {
 	stored, staging, partition := t.table.Stored, t.staging(), t.partitionOf(change)
+	fence, _ := t.hosts.Fence()
 	switch {
 	case t.way == byInserting:
 		return t.insert(ctx, b, change)
 	case change.drops() && !change.adds() && !change.keeps:
 		return t.hosts.Alter(ctx, stored, "DROP "+partition)
 	case change.drops():
-		return t.hosts.Alter(ctx, stored, "REPLACE "+partition+" FROM "+staging.SQL())
+		return t.hosts.Alter(ctx, stored, fence+"REPLACE "+partition+" FROM "+staging.SQL())
 	case t.way == byAttaching:
-		return t.hosts.Alter(ctx, stored, "ATTACH "+partition+" FROM "+staging.SQL())
+		return t.hosts.Alter(ctx, stored, fence+"ATTACH "+partition+" FROM "+staging.SQL())
 	}
 	return t.hosts.Alter(ctx, staging, "MOVE "+partition+" TO TABLE "+stored.SQL())
 }
