@@ -98,7 +98,7 @@ func (l Location) placeFiles(settings Settings, out io.Writer) error {
 	if err := replaceFile(l.configFile(), []byte(xml), 0o644); err != nil {
 		return err
 	}
-	if size := valueOf(poolSizeField, xml); size != unlimitedPoolSize {
+	if size := valueOf(poolSizeField(), xml); size != unlimitedPoolSize {
 		fmt.Fprintf(out, "Each function has at most %[1]s workers, so %[1]s queries that fail on a memory limit can block it until SYSTEM RELOAD FUNCTIONS. To lift the limit: --pool-size 0\n", size)
 	}
 	return nil

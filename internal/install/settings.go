@@ -12,6 +12,7 @@ import (
 	goversion "github.com/hashicorp/go-version"
 
 	config "github.com/chroaring/chroaring/clickhouse-config"
+	"github.com/chroaring/chroaring/internal/lazy"
 	"github.com/chroaring/chroaring/internal/version"
 )
 
@@ -26,17 +27,17 @@ type Settings struct {
 
 // Before this, servers lack the Dynamic type. They send a state as it is,
 // whatever type is declared.
-var firstWithDynamic = goversion.Must(goversion.NewVersion("24.8"))
+const firstWithDynamic = "24.8"
 
 var (
 	// Each pattern's second group is the setting's value.
-	maxBlobSizeField = regexp.MustCompile(`(--max-blob-size=)(\w+)`)
-	poolSizeField    = regexp.MustCompile(`(<pool_size>)(\d+)`)
-	timeoutField     = regexp.MustCompile(`(<command_(?:read|write)_timeout>)(\d+)`)
-	bitmapTypeField  = regexp.MustCompile(`(<name>bitmap</name><type>)([\w()]+)`)
+	maxBlobSizeField = lazy.Regexp(`(--max-blob-size=)(\w+)`)
+	poolSizeField    = lazy.Regexp(`(<pool_size>)(\d+)`)
+	timeoutField     = lazy.Regexp(`(<command_(?:read|write)_timeout>)(\d+)`)
+	bitmapTypeField  = lazy.Regexp(`(<name>bitmap</name><type>)([\w()]+)`)
 
-	revisionLine = regexp.MustCompile(`(?m)^\s*Revision \d+$`)
-	functionName = regexp.MustCompile(`<function>\s*<name>(\w+)`)
+	revisionLine = lazy.Regexp(`(?m)^\s*Revision \d+$`)
+	functionName = lazy.Regexp(`<function>\s*<name>(\w+)`)
 )
 
 func (s Settings) render(installed string) (string, error) {
@@ -46,10 +47,10 @@ func (s Settings) render(installed string) (string, error) {
 	}
 	xml := config.XML
 	for field, value := range map[*regexp.Regexp]string{
-		maxBlobSizeField: unlessZero(s.MaxBlobSize),
-		poolSizeField:    s.poolSizeOver(installed),
-		timeoutField:     unlessZero(uint64(max(0, s.Timeout.Milliseconds()))),
-		bitmapTypeField:  bitmapType,
+		maxBlobSizeField(): unlessZero(s.MaxBlobSize),
+		poolSizeField():    s.poolSizeOver(installed),
+		timeoutField():     unlessZero(uint64(max(0, s.Timeout.Milliseconds()))),
+		bitmapTypeField():  bitmapType,
 	} {
 		if value = cmp.Or(value, valueOf(field, installed)); value != "" {
 			xml = field.ReplaceAllString(xml, "${1}"+value)
@@ -73,7 +74,7 @@ func (s Settings) poolSizeOver(installed string) string {
 	switch {
 	case s.PoolSize != nil:
 		return fmt.Sprint(*s.PoolSize)
-	case valueOf(poolSizeField, installed) == formerPoolSize && !revisionLine.MatchString(installed):
+	case valueOf(poolSizeField(), installed) == formerPoolSize && !revisionLine().MatchString(installed):
 		return unlimitedPoolSize
 	default:
 		return ""
@@ -91,11 +92,11 @@ func bitmapTypeFor(serverVersion string) (string, error) {
 	if serverVersion == "" {
 		return "", nil
 	}
-	server, err := goversion.NewVersion(versionNumber.FindString(serverVersion))
+	server, err := goversion.NewVersion(versionNumber().FindString(serverVersion))
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("%q is not a ClickHouse version such as 23.8", serverVersion)
-	case server.LessThan(firstWithDynamic):
+	case server.LessThan(goversion.Must(goversion.NewVersion(firstWithDynamic))):
 		return "Nullable(String)", nil
 	default:
 		return "Dynamic", nil
@@ -103,7 +104,7 @@ func bitmapTypeFor(serverVersion string) (string, error) {
 }
 
 // Vendors' builds add a suffix, as in 23.8.16.42.altinitystable.
-var versionNumber = regexp.MustCompile(`\d+\.\d+`)
+var versionNumber = lazy.Regexp(`\d+\.\d+`)
 
 func unlessZero(number uint64) string {
 	if number == 0 {
@@ -114,7 +115,7 @@ func unlessZero(number uint64) string {
 
 func functionNames() []string {
 	var names []string
-	for _, match := range functionName.FindAllStringSubmatch(config.XML, -1) {
+	for _, match := range functionName().FindAllStringSubmatch(config.XML, -1) {
 		names = append(names, match[1])
 	}
 	return names

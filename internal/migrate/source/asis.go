@@ -43,8 +43,9 @@ func (s *Source) openAsItIs(ctx context.Context) (err error) {
 	}
 	// Rows that are replaced or cancelled, but not yet merged away, are no longer data.
 	if s.Table != nil && dropsRows().MatchString(s.Table.Engine) {
-		if sql += " FINAL"; err == nil {
-			err = s.session.Require(clickhouse.FinalWithinPartitions)
+		sql += " FINAL"
+		if err := s.session.Require(clickhouse.FinalWithinPartitions); err != nil {
+			return err
 		}
 	}
 	layout := new(Layout)
@@ -59,7 +60,7 @@ func (s *Source) openAsItIs(ctx context.Context) (err error) {
 	folder := &Folder{Number: 1}
 	folder.Files = []*File{{Folder: folder, layout: layout}}
 	s.layouts, s.Folders, s.RowCondition = []*Layout{layout}, []*Folder{folder}, chsql.Enclose(s.options.Where)
-	return err
+	return nil
 }
 
 var (

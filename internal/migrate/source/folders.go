@@ -75,15 +75,24 @@ func groupByFolder(l *listing) (names []string, folders []*Folder, err error) {
 	return names, folders, nil
 }
 
+// numbersOf is the SQL for an array of the folders' numbers.
+func numbersOf(folders []*Folder) string {
+	return "[" + chsql.Commas(list.Map(folders, func(f *Folder) string { return fmt.Sprint(f.Number) })) + "]"
+}
+
+// numberRows is a subquery with a row for each folder, which has __folder and an empty __file.
+func numberRows(folders []*Folder) string {
+	return "(SELECT '' AS __file, toUInt32(arrayJoin(" + numbersOf(folders) + ")) AS __folder)"
+}
+
 // PerFolder is the SQL that gives each row one of some constants, by its folder.
 func PerFolder(folders []*Folder, typ string, constant func(*Folder) string) string {
-	numbers := list.Map(folders, func(f *Folder) string { return fmt.Sprint(f.Number) })
 	positions := make([]string, len(folders))
 	for i := range positions {
 		positions[i] = fmt.Sprint(i + 1)
 	}
-	return fmt.Sprintf("%s[transform(__folder, [%s], [%s], 1)]",
-		chsql.Cast("["+chsql.Commas(list.Map(folders, constant))+"]", "Array("+typ+")"), chsql.Commas(numbers), chsql.Commas(positions))
+	return fmt.Sprintf("%s[transform(__folder, %s, [%s], 1)]",
+		chsql.Cast("["+chsql.Commas(list.Map(folders, constant))+"]", "Array("+typ+")"), numbersOf(folders), chsql.Commas(positions))
 }
 
 // folderValue is the column for the ith name among some folders. Hive's folders have no types of their own.
@@ -102,9 +111,7 @@ func (s *Source) folderRows(folders []*Folder, expression string) string {
 	for i := range s.FolderNames {
 		values = append(values, s.folderValue(folders, i))
 	}
-	numbers := list.Map(folders, func(f *Folder) string { return fmt.Sprint(f.Number) })
-	return fmt.Sprintf("(SELECT %s FROM (SELECT toUInt32(arrayJoin([%s])) AS __folder))",
-		chsql.Commas(append(named(s.FolderNames, values, expression), "__folder")), chsql.Commas(numbers))
+	return fmt.Sprintf("(SELECT %s FROM %s)", chsql.Commas(append(named(s.FolderNames, values, expression), "__folder")), numberRows(folders))
 }
 
 // named selects values by their names, and by any other letter case that an expression writes those in.

@@ -56,14 +56,18 @@ func (s *Source) declaredColumns(ctx context.Context) ([]chsql.Column, error) {
 	return list.Filter(declared, func(c chsql.Column) bool { return chsql.IndexOf(s.FolderNames, c.Name) < 0 }), err
 }
 
-// faultMissingBitmaps refuses files that lack a bitmap column which others have.
+// faultMissingBitmaps refuses files that lack a bitmap column which is declared, or which others have.
 // Any other column may be NULL there, but this one would load as empty sets.
 func (s *Source) faultMissingBitmaps(files []*File, blobs []string) {
 	for _, name := range blobs {
-		has := func(l *Layout) bool { return chsql.IndexOf(l.names, name) >= 0 }
+		isKnown := slices.ContainsFunc(s.layouts, func(l *Layout) bool { return chsql.IndexOf(l.names, name) >= 0 })
 		for _, file := range files {
-			if file.layout != nil && !has(file.layout) && slices.ContainsFunc(s.layouts, has) && (!file.counted || file.rows > 0) {
-				file.Fault = fmt.Sprintf("%s has no column %s; it has %s", file.Path, chsql.Name(name), chsql.NameAll(file.layout.names))
+			if file.layout == nil || file.counted && file.rows == 0 {
+				continue
+			}
+			stored := list.Filter(file.layout.names, func(n string) bool { return !slices.Contains(file.layout.absent, n) })
+			if isKnown && chsql.IndexOf(stored, name) < 0 {
+				file.Fault = fmt.Sprintf("%s has no column %s; it has %s", file.Path, chsql.Name(name), chsql.NameAll(stored))
 			}
 		}
 	}
@@ -118,8 +122,8 @@ func (s *Source) layoutOf(found schema, texts []textSchema, declared []chsql.Col
 			if stored.Type.Family == "Date32" && (found.format == parquet || found.format == orc) {
 				structure[i].Type, value = chsql.ParseType("Nullable(Int32)"), dayOf(rawName(i), name)
 			}
-		} else if chsql.IndexOf(s.options.blobColumns(), name) >= 0 {
-			return nil, fmt.Errorf("it has only %d columns, and so lacks %s", len(structure), chsql.Name(name))
+		} else {
+			layout.absent = append(layout.absent, name)
 		}
 		s.add(layout, name, value, declared)
 	}

@@ -121,11 +121,9 @@ func (p Part) Rows(condition string, more ...string) string {
 
 // numbered is what the layout reads, with __folder.
 func (p Part) numbered() string {
-	numbers := list.Map(p.folders, func(f *Folder) string { return fmt.Sprint(f.Number) })
 	if p.files == nil {
-		return "(SELECT '' AS __file, toUInt32(arrayJoin([" + chsql.Commas(numbers) + "])) AS __folder)"
+		return numberRows(p.folders)
 	}
-	paths := list.Map(p.files, func(f *File) string { return f.Path })
-	numbers = list.Map(p.files, func(f *File) string { return fmt.Sprint(f.Folder.Number) })
-	return fmt.Sprintf("(SELECT *, CAST(transform(__file, [%s], [%s], 0), 'UInt32') AS __folder FROM %s)", chsql.QuoteAll(paths), chsql.Commas(numbers), p.layout.read(paths))
+	paths, folders := list.Map(p.files, func(f *File) string { return f.Path }), list.Map(p.files, func(f *File) *Folder { return f.Folder })
+	return fmt.Sprintf("(SELECT *, CAST(transform(__file, [%s], %s, 0), 'UInt32') AS __folder FROM %s)", chsql.QuoteAll(paths), numbersOf(folders), p.layout.read(paths))
 }

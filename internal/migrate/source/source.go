@@ -69,6 +69,7 @@ type Value struct {
 // Layout is a way to read rows: a format and a schema that some files share.
 type Layout struct {
 	names   []string
+	absent  []string     // those of the names that are only declared, and so NULL
 	values  []Value      // one for each name, over the columns of read
 	derived []chsql.Type // of each --column
 	// read returns a subquery for some of the files. It has their paths in __file.
