@@ -2,7 +2,7 @@
   chroaring's SQL functions. Put this file beside the server's config.xml, and
   the chroaring binary in its user_scripts folder.
 
-  Before ClickHouse 24.8, change the type of bitmapToRoaring's first argument
+  Before ClickHouse 24.8, change the type of each argument named bitmap
   from Dynamic to Nullable(String).
 
   If you pipe a command's output through another program, remove its lend-pages flag.
@@ -358,7 +358,7 @@
     </function>
     <function>
         <name>roaringFromSpark</name>
-        <argument><name>bitmap</name><type>Nullable(String)</type></argument>
+        <argument><name>bitmap</name><type>Dynamic</type></argument>
         <argument><name>bucket</name><type>Nullable(Int64)</type></argument>
         <return_type>String</return_type>
         <command>chroaring udf roaringFromSpark --max-blob-size=4294967296 --lend-pages</command>

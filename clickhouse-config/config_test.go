@@ -17,7 +17,7 @@ const opening = `<!--
   chroaring's SQL functions. Put this file beside the server's config.xml, and
   the chroaring binary in its user_scripts folder.
 
-  Before ClickHouse 24.8, change the type of bitmapToRoaring's first argument
+  Before ClickHouse 24.8, change the type of each argument named bitmap
   from Dynamic to Nullable(String).
 
   If you pipe a command's output through another program, remove its lend-pages flag.

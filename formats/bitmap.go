@@ -30,15 +30,11 @@ func (b *Bitmap) Format() Format { return b.reader.format }
 // Wrappers returns the layers that were round the bitmap.
 func (b *Bitmap) Wrappers() Wrappers { return b.reader.wrappers }
 
-// SuspectKeys returns one line that names both readings, if the bitmap was read
-// as clickhouse, doris or starrocks and its bucket keys look byte-swapped.
-// Otherwise it returns "".
-func (b *Bitmap) SuspectKeys() string {
-	if !b.reader.keysLookSwapped() {
-		return ""
-	}
-	return b.reader.bothReadings()
-}
+// SuspectKeys returns one line that shows a member both ways, if the bitmap looks
+// byte-swapped as it was read, and otherwise "". It looks at the bucket keys of
+// clickhouse, doris, starrocks and their swapped formats, and at the members of
+// a small state.
+func (b *Bitmap) SuspectKeys() string { return b.reader.suspicion() }
 
 // Cardinality returns the number of members.
 func (b *Bitmap) Cardinality() uint64 { return b.reader.View.Cardinality }

@@ -15,6 +15,7 @@ type Error struct {
 	Offset   int      // for ErrInvalid: where, in the bytes inside the wrappers
 	Rule     string   // what is wrong
 	Hint     string   // the likely cause, if one is known
+	Swapped  bool     // the cause seems to be byte-swapped bucket keys
 	Length   int      // of the whole blob
 	Head     []byte   // the blob's first bytes, by which its row can be found
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chroaring/chroaring/formats/internal/codec"
 	"github.com/chroaring/chroaring/formats/internal/fault"
 	"github.com/chroaring/chroaring/formats/internal/mistake"
 	"github.com/chroaring/chroaring/formats/internal/wrapper"
@@ -24,11 +25,26 @@ func (r *reader) explain(blob []byte, format Format) *Error {
 	})
 	if err.Hint != chooseReading {
 		err.Hint = cmp.Or(r.otherReadings(blob, format), mistake.InText(blob), err.Hint)
+		err.Swapped = r.fitsIfSwapped(blob, err.Format)
 	}
 	return err
 }
 
-const chooseReading = "name the format that you mean"
+const (
+	chooseReading = "name the format that you mean"
+	fromSpark     = "it has the size of a bitmap from Spark's bitmap_construct_agg; if it is one, read it through roaringFromSpark(bitmap, bucket)"
+)
+
+// fitsIfSwapped reports whether a blob that failed in a format is valid in its
+// swapped twin, and does not look swapped there.
+func (r *reader) fitsIfSwapped(blob []byte, failedAs Format) bool {
+	swap := codecs[failedAs].Swapped
+	if swap == nil {
+		return false
+	}
+	twin, _ := ParseFormat(swap.Format) // it is in the same table
+	return r.accepts(blob, twin) && r.View.HasOwnKeys() && !r.View.KeysLookSwapped() && !r.accepts(blob, failedAs)
+}
 
 // blame finds the fault in one payload of a blob.
 func (r *reader) blame(blob, payload []byte, layers wrapper.Layers, format Format) *Error {
@@ -50,6 +66,9 @@ func (r *reader) blame(blob, payload []byte, layers wrapper.Layers, format Forma
 	if foreign := mistake.ForeignKind(payload); foreign != nil && err.Offset <= maxChanceOffset {
 		err.Format, err.Offset, err.Rule, err.Hint = format, 0, "this is "+foreign.Kind+", which chroaring does not read", foreign.Advice
 	}
+	if codec.HasSparkSize(payload) && err.Offset <= maxChanceOffset {
+		err.Hint = strings.TrimPrefix(err.Hint+"; "+fromSpark, "; ")
+	}
 	return err
 }
 
@@ -67,7 +86,7 @@ func (r *reader) blameFurthestReading(err *Error, data []byte, set formatSet, de
 		}
 		if r.readAs(data, f, detecting) {
 			if valid = append(valid, f); detecting && r.keysLookSwapped() {
-				swapped = r.bothReadings()
+				swapped = r.suspicion()
 			}
 		} else if r.Offset > furthest.Offset || r.Offset == furthest.Offset && resembled(data).has(f) {
 			furthest, furthestFormat = r.Fault, f
@@ -77,7 +96,7 @@ func (r *reader) blameFurthestReading(err *Error, data []byte, set formatSet, de
 	case len(valid) > 1:
 		err.Format, err.Rule, err.Hint = valid[0], fmt.Sprintf("the blob is valid both as %v and as %v", valid[0], valid[1]), chooseReading
 	case swapped != "":
-		err.Format, err.Rule, err.Hint = valid[0], swapped, chooseReading
+		err.Format, err.Rule, err.Hint, err.Swapped = valid[0], swapped, chooseReading, true
 	case len(valid) == 1 || set == 0:
 		err.Rule = "the object stream's class does not write this format"
 	case furthest.Offset == 0 && set.several() && resembled(data) == 0:

@@ -57,6 +57,4 @@ func oracleMembers(t testing.TB, blob []byte, format formats.Format, element for
 }
 
 // looksSwapped reports whether detection must refuse a UInt64 state of these members.
-func looksSwapped(members []uint64) bool {
-	return len(members) > 32 && slices.Max(members)>>32 != 0 && !slices.ContainsFunc(members, func(m uint64) bool { return uint16(m>>32) != 0 })
-}
+func looksSwapped(members []uint64) bool { return len(members) > 32 && corpus.LookSwapped(members) }

@@ -30,7 +30,7 @@ func TestSwappedFormats(t *testing.T) {
 		}{{formats.ClickHouseSwapped, corpus.SwappedState(buckets)}, {formats.DorisSwapped, corpus.SwappedDoris(buckets)}} {
 			require.NoError(t, bitmap.Decode(wrap(random, c.blob, formats.ClickHouse), c.format))
 			requireMembers(t, members, &bitmap)
-			require.Empty(t, bitmap.SuspectKeys())
+			require.Equal(t, corpus.LookSwapped(members), bitmap.SuspectKeys() != "")
 			requireConverts(t, &bitmap, members, 64, writable[random.IntN(len(writable))], formats.Elements()[random.IntN(8)])
 		}
 	}
@@ -67,7 +67,8 @@ func TestKeysThatAreNotSuspect(t *testing.T) {
 	emptyHigh[1].Lows.Clear()
 	requireMembers(t, corpus.Set("1-40"), decode(t, corpus.SwappedState(emptyHigh), formats.Auto))
 
-	for _, set := range []string{"1-40", "1-40 4294967301", "1-40 0x1000000000000 0x1000100000000", "0x1000000000000"} {
+	for _, set := range []string{"1-40", "1-40 4294967301", "1-40 0x1000000000000 0x1000100000000", "0x1000100000000",
+		"1-40 0xffffffffffffffff", "1-40 0xffff00000000", "0xffffffffffffff00-0xffffffffffffffff", "0xfffffffed5fa0e00-0xfffffffed5fa0eff 13800000000"} {
 		bitmap := decode(t, corpus.Portable64(corpus.Buckets(corpus.Set(set), false)), formats.Auto)
 		require.Empty(t, bitmap.SuspectKeys())
 		for format, named := range map[formats.Format]formats.Format{formats.ClickHouse: formats.Auto, formats.Doris: formats.Doris} {
@@ -80,6 +81,56 @@ func TestKeysThatAreNotSuspect(t *testing.T) {
 		}
 	}
 	require.Empty(t, decode(t, corpus.Hex("0d 01 00000100 02"+seven), formats.Doris).SuspectKeys())
+}
+
+func TestNegativeIDsDoNotHideSwappedKeys(t *testing.T) {
+	for set, readings := range map[string]string{
+		"13800000001-13800000049 0xffffffffffffffff": "member 216172783028881921 as 'clickhouse' is 13800000001 as",
+		"0xfffffffed5fa0e00-0xfffffffed5fa0e31":      "member -72057594742960640 as 'clickhouse' is -5000000000 as",
+	} {
+		state := corpus.SwappedState(corpus.Buckets(corpus.Set(set), false))
+		require.Contains(t, refusal(t, state, formats.Auto), readings)
+		require.Empty(t, decode(t, state, formats.ClickHouseSwapped).SuspectKeys())
+	}
+}
+
+func TestSwappedFormatsSuspectSoundKeys(t *testing.T) {
+	// The keys of the second ascend only as they were meant.
+	for _, set := range []string{"13800000000-13800000040", "13800000000-13800000040 0x10000000000", "13800000000-13800000040 0xffffffffffffffff"} {
+		sound := decode(t, corpus.Portable64(corpus.Buckets(corpus.Set(set), false)), formats.Auto)
+		for format, swapped := range map[formats.Format]formats.Format{formats.ClickHouse: formats.ClickHouseSwapped, formats.Doris: formats.DorisSwapped} {
+			blob, err := sound.Append(nil, format, formats.UInt64)
+			require.NoError(t, err)
+			require.Regexp(t, "look sound without swapping: .* as '"+swapped.String()+"' is (13800000000|1099511627776) as '"+format.String()+"'", decode(t, blob, swapped).SuspectKeys(), set)
+		}
+	}
+}
+
+func TestSmallStatesAreSuspectedByTheirMembers(t *testing.T) {
+	for _, format := range []formats.Format{formats.Auto, formats.ClickHouse, formats.ClickHouseSwapped} {
+		require.Contains(t, decode(t, corpus.Hex("0002 0700000000000000 0500000000000003"), format).SuspectKeys(), "216172782113783813 may stand for 12884901893")
+		require.Empty(t, decode(t, corpus.Hex("0002 0500000003000000 ffffffffffffffff"), format).SuspectKeys())
+		require.Empty(t, decode(t, corpus.Hex("0002 05000000 00000003"), format).SuspectKeys())
+	}
+	// No server has rewritten a lone Doris member.
+	require.Empty(t, decode(t, corpus.Hex("03 0500000000000003"), formats.Doris).SuspectKeys())
+}
+
+func TestErrorsSayWhetherKeysAreTheCause(t *testing.T) {
+	swapped := func(set string) []byte { return corpus.SwappedState(corpus.Buckets(corpus.Set(set), false)) }
+	unordered := swapped("0x200000000 0x10000000000")
+	for _, c := range []struct {
+		blob   []byte
+		format formats.Format
+		want   bool
+	}{
+		{swapped("0x200000000"), formats.Auto, true}, {unordered, formats.Auto, true}, {unordered, formats.ClickHouse, true},
+		{unordered, formats.Legacy64, false}, {unordered[:len(unordered)-1], formats.ClickHouse, false},
+	} {
+		var refused *formats.Error
+		require.ErrorAs(t, new(formats.Bitmap).Decode(c.blob, c.format), &refused)
+		require.Equal(t, c.want, refused.Swapped, refused)
+	}
 }
 
 func TestDorisIsObeyedButSuspected(t *testing.T) {

@@ -18,8 +18,8 @@ type Function struct {
 // passed instead, so the worker trusts only each chunk's header.
 type Argument struct{ Name, Type string }
 
-// With StrictSuffix after its format's name, roaringDigest refuses a blob whose
-// bucket keys look byte-swapped. That error, and no other, starts with SuspectPrefix.
+// With StrictSuffix after its format's name, roaringDigest refuses a blob that looks
+// byte-swapped. Then, and under detection, just the errors about that start with SuspectPrefix.
 const (
 	StrictSuffix  = ":strict"
 	SuspectPrefix = "suspect keys: "
@@ -61,8 +61,9 @@ func Functions() []Function {
 			Name: "roaringDigest", Arguments: []Argument{blob, format, {"type", "String"}},
 			Returns: "Tuple(cardinality UInt64, digest UInt64, error String)", job: digest,
 		},
+		// A cast to String would drop a FixedString's trailing zeros.
 		Function{
-			Name: "roaringFromSpark", Arguments: []Argument{{"bitmap", "Nullable(String)"}, {"bucket", "Nullable(Int64)"}},
+			Name: "roaringFromSpark", Arguments: []Argument{{"bitmap", "Dynamic"}, {"bucket", "Nullable(Int64)"}},
 			Returns: "String", job: fromSpark,
 		},
 		// Without an argument, a server has no column from which to count rows.

@@ -148,6 +148,9 @@ func (w *worker) serveDigest(blob []byte) error {
 		return err
 	}
 	if err := w.bitmap.DecodeAs(blob, w.format.value.Format, w.expected(w.element.value)); err != nil {
+		if refusal, aboutBlob := errors.AsType[*formats.Error](err); aboutBlob && refusal.Swapped && (w.format.value.strict || w.format.value.Format == formats.Auto) {
+			return w.digestRefusal(errors.New(SuspectPrefix + err.Error()))
+		}
 		return w.digestRefusal(w.withAdvice(err))
 	}
 	if w.format.value.strict {

@@ -46,7 +46,7 @@ func convertCommand() *cobra.Command {
 		if term.IsTerminal(int(os.Stdout.Fd())) {
 			return errors.New("the output is binary: redirect it to a file, or pipe it to base64")
 		}
-		return source.Convert(orStdin(args)[0], os.Stdout, to, element)
+		return source.Convert(orStdin(args)[0], os.Stdout, os.Stderr, to, element)
 	})
 	return command
 }

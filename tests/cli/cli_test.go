@@ -82,6 +82,15 @@ func TestInspectPointsOutSuspectKeys(t *testing.T) {
 	require.NotContains(t, named, "warning")
 }
 
+func TestConvertPointsOutSuspectKeys(t *testing.T) {
+	blob := corpus.InputNamed("doris-java-swapped-key.bin").Content
+	result := withStdin(t, blob, "convert", "--from", "doris", "--to", "legacy64")
+	require.Zero(t, result.Code)
+	require.Contains(t, result.Stderr, "is 12884901893 as 'doris-swapped'")
+	require.Equal(t, corpus.Legacy64(corpus.Buckets(corpus.Set("216172782113783813-216172782113783814"), false)), []byte(result.Stdout))
+	require.Empty(t, withStdin(t, blob, "convert", "--from", "doris-swapped", "--to", "legacy64").Stderr)
+}
+
 func TestConvertToArt64(t *testing.T) {
 	paimon := corpus.InputNamed("art64-wanted-on-export.bin")
 	require.Equal(t, harness.Result{Stdout: string(paimon.Content)},

@@ -52,6 +52,20 @@ func Legacy64(buckets []Bucket) []byte {
 	return appendBuckets(be.AppendUint32([]byte{0}, uint32(len(buckets))), buckets, be)
 }
 
+// LookSwapped reports whether members are all what swapping makes of IDs between
+// -2^48 and 2^48, and one of them could not be such an ID as it is.
+func LookSwapped(members []uint64) bool {
+	telling := false
+	for _, member := range members {
+		key := fmt.Sprintf("%08X", member>>32)
+		if key[4:] != "0000" && key[4:] != "FFFF" {
+			return false
+		}
+		telling = telling || key != "00000000" && key != "FFFFFFFF" && key != "0000FFFF"
+	}
+	return telling
+}
+
 // SwappedState serializes buckets as a large UInt64 state with big-endian keys.
 func SwappedState(buckets []Bucket) []byte {
 	payload := appendBuckets(le.AppendUint64(nil, uint64(len(buckets))), buckets, be)

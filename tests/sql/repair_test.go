@@ -14,31 +14,49 @@ import (
 	"github.com/chroaring/chroaring/tests/harness"
 )
 
-func TestDocumentedRepairOfMergedRows(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "formats.md"))
+func TestDocumentedRepairs(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "functions.md"))
 	require.NoError(t, err)
-	repair := string(regexp.MustCompile("(?s)```sql\n(INSERT INTO repaired_tags.*?)```").FindSubmatch(page)[1])
-
-	const stateType = "AggregateFunction(groupBitmap, UInt64)"
-	name := database(t)
-	tables := []string{name + ".tags", name + ".once", name + ".twice"}
-	for _, table := range tables {
-		db.Exec(t, "CREATE TABLE "+table+" (tag String, users "+stateType+") ENGINE = AggregatingMergeTree ORDER BY tag")
+	statements := regexp.MustCompile(`(?s)(ALTER TABLE|SELECT tag FROM) from_jdbc.*?;`).FindAllString(string(page), -1)
+	require.Len(t, statements, 3)
+	if db.Version == "23.6" {
+		t.Skip("it cannot call a function in a mutation")
 	}
+
+	const negative = "0xfffffffed5fa0e00-0xfffffffed5fa0e31 0xffffffffffffffff"
+	swapped := func(set string) []byte { return corpus.SwappedState(corpus.Buckets(corpus.Set(set), true)) }
 	jdbc := corpus.InputNamed("jdbc-0.4.0-swapped-one-bucket.bin")
-	spread := corpus.Set("1-40 0x200000005 0x12300000006 0xffff00000007")
-	for _, state := range []string{
-		literal(jdbc.Content), literal(corpus.SwappedState(corpus.Buckets(spread, true))),
-		"toString(bitmapBuild([toUInt64(13800000000), 4294967301]))", // sound, and one member is in both readings
-	} {
-		db.Exec(t, "INSERT INTO "+tables[0]+" SELECT 'a', CAST("+state+" AS "+stateType+")")
+	const spread, sound = "1-40 0x200000005 0x12300000006 0xffff00000007", "4294967301 13800000000 0xffff00000008 0xfffffffe00000009"
+	rows := []struct {
+		tag, state string
+		want       []uint64
+	}{
+		{"large", literal(jdbc.Content), jdbc.Members},
+		{"merged", "toString(bitmapOr(bitmapOr(CAST(" + literal(jdbc.Content) + " AS " + state + "), CAST(" + literal(swapped(spread)) + " AS " + state + ")), bitmapFromRoaring(" + legacy(sound) + ")))",
+			slices.Compact(slices.Sorted(slices.Values(slices.Concat(jdbc.Members, corpus.Set(spread+" "+sound)))))},
+		{"negative", literal(swapped("13800000001 " + negative)), corpus.Set("13800000001 " + negative)},
+		{"small", "toString(bitmapFromRoaringFormat(" + literal(swapped("7 12884901893 0xfffffffed5fa0e00")) + ", 'clickhouse'))", corpus.Set("7 12884901893 0xfffffffed5fa0e00")},
+		{"sound", "toString(bitmapFromRoaring(" + legacy(sound+" "+negative) + "))", corpus.Set(sound + " " + negative)},
 	}
-	db.Exec(t, "OPTIMIZE TABLE "+tables[0]+" FINAL")
-	want := fingerprintOf(slices.Sorted(slices.Values(slices.Concat(jdbc.Members, spread, []uint64{4294967301}))))
-	require.NotEqual(t, want, db.Text(t, "SELECT %s FROM %s", fingerprint("users"), tables[0]))
+	name := database(t)
+	for _, element := range []string{"UInt64", "Int64"} {
+		table, stateType := name+".of"+element, "AggregateFunction(groupBitmap, "+element+")"
+		db.Exec(t, "CREATE TABLE "+table+" (tag String, users "+stateType+") ENGINE = MergeTree ORDER BY tag")
+		var want []string
+		for _, row := range rows {
+			db.Exec(t, "INSERT INTO "+table+" SELECT '"+row.tag+"', CAST("+row.state+" AS "+stateType+")")
+			want = append(want, fingerprintOf(row.want))
+		}
+		documented := func(i int) string { return strings.NewReplacer("from_jdbc", table, ";", "").Replace(statements[i]) }
+		byKeys, find, byMembers := documented(0), documented(1), documented(2)
 
-	for i, target := range tables[1:] {
-		db.Exec(t, strings.NewReplacer("repaired_tags", target, "FROM tags", "FROM "+tables[i]).Replace(repair))
-		require.Equal(t, want, db.Text(t, "SELECT %s FROM %s", fingerprint("users"), target))
+		require.Equal(t, "large\nmerged\nnegative\nsmall", db.Text(t, find))
+		db.Exec(t, byKeys, byKeys)
+		require.Equal(t, "merged\nsmall", db.Text(t, find))
+		for range 2 {
+			db.Exec(t, byMembers)
+			require.Empty(t, db.Text(t, find))
+			require.Equal(t, strings.Join(want, "\n"), db.Text(t, "SELECT %s FROM %s ORDER BY tag", fingerprint("CAST(toString(users) AS "+state+")"), table))
+		}
 	}
 }

@@ -28,10 +28,17 @@ func TestSparkBucketTypes(t *testing.T) {
 	require.Equal(t, "[] [] []", db.Text(t, "SELECT %s, %s, %s", fromSpark("NULL", "1"), fromSpark("''", "NULL"), fromSpark("repeat(char(0), 4096)", "NULL")))
 }
 
+func TestSparkRowInAFixedString(t *testing.T) {
+	for _, fixed := range []string{"toFixedString(unhex('03'), 4096)", "materialize(toNullable(toFixedString(unhex('03'), 4096)))"} {
+		require.Equal(t, "[-1,0]", db.Text(t, "SELECT "+fromSpark(fixed, "0")))
+	}
+}
+
 func TestSparkRefusals(t *testing.T) {
 	requireFails(t, "SELECT "+fromSpark(sparkRow, "NULL"), "argument bucket: it is NULL")
 	requireFails(t, "SELECT "+fromSpark(sparkRow, "18446744073709551615"), "does not fit Int64", "cannot be safely converted")
 	requireFails(t, "SELECT "+fromSpark(sparkRow, "281474976710656"), "outside Int64")
 	requireFails(t, "SELECT "+fromSpark(sparkRow, "1.5"), "expected an integer", "cannot be safely converted")
 	requireFails(t, "SELECT "+fromSpark(legacy("1 2"), "1"), "4096")
+	requireFails(t, "SELECT bitmapFromRoaring("+sparkRow+")", "roaringFromSpark(bitmap, bucket)")
 }

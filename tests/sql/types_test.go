@@ -83,6 +83,10 @@ func TestSmallStateInAFixedString(t *testing.T) {
 	}
 }
 
+func TestSmallStateInAFixedStringThatFitsNoWidth(t *testing.T) {
+	requireMembersOr(t, "bitmapFromRoaring(toFixedString(toString(bitmapBuild([toUInt64(1), 2, 3])), 26))", "[1,2,3]", `the state has .*FixedString.*substring\(blob, 1\)`)
+}
+
 func TestNullAndEmpty(t *testing.T) {
 	require.Equal(t, "[] [] [] 0000000000", db.Text(t, "SELECT %s, %s, %s, hex(bitmapToRoaring(NULL, 'legacy64'))",
 		members("bitmapFromRoaring(NULL)"), members("bitmapFromRoaring('')"), members("bitmapFromRoaringFormatUInt32(NULL, 'doris')")))

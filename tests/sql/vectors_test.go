@@ -96,14 +96,9 @@ func TestRandomBitmapsFromJava(t *testing.T) {
 	}
 }
 
-// looksSwapped is true for a large state whose keys are all multiples of 2^16,
-// and not all zero. Detection refuses it.
+// looksSwapped is true for a large state that detection refuses.
 func looksSwapped(vector corpus.Vector) bool {
-	var keyBits uint64
-	for _, member := range vector.Members {
-		keyBits |= member >> 32
-	}
-	return strings.HasSuffix(vector.Name, "clickhouse") && vector.Blob[0] == 1 && keyBits != 0 && keyBits%(1<<16) == 0
+	return strings.HasSuffix(vector.Name, "clickhouse") && vector.Blob[0] == 1 && corpus.LookSwapped(vector.Members)
 }
 
 func TestEdgesBothWays(t *testing.T) {

@@ -3,6 +3,7 @@ package writers
 
 import (
 	"encoding/binary"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/chroaring/chroaring/formats"
+	"github.com/chroaring/chroaring/internal/list"
 	"github.com/chroaring/chroaring/tests/corpus"
 	"github.com/chroaring/chroaring/tests/harness"
 )
@@ -78,13 +80,24 @@ func TestJavaUsesOurArt64(t *testing.T) {
 	}
 }
 
+// allWithin reports whether the members, as signed numbers, are from -2^bits up to 2^bits.
+func allWithin(members []uint64, bits int) bool {
+	return !slices.ContainsFunc(members, func(member uint64) bool { return int64(member)>>bits != int64(member)>>63 })
+}
+
 func TestStatesFromClickHouseBitmap040(t *testing.T) {
 	sets := randomSets(2)
 	var below48 [][]uint64
 	for _, set := range sets {
 		below48 = append(below48, slices.DeleteFunc(slices.Clone(set), func(member uint64) bool { return member>>48 != 0 }))
 	}
-	sets = append(below48, sets...)
+	// The same IDs beside -1, and negated.
+	for _, set := range below48 {
+		negated := list.Map(list.Filter(set, func(member uint64) bool { return member>>32 != 0xffff }), func(member uint64) uint64 { return ^member })
+		slices.Reverse(negated)
+		sets = append(sets, set, append(slices.Clone(set), math.MaxUint64), negated)
+	}
+	sets = append(sets, corpus.Set("13800000001-13800000049 0xffffffffffffffff"), corpus.Set("0xfffffffed5fa0e00-0xfffffffed5fa0e31"))
 	var packed [][]byte
 	for _, set := range sets {
 		record, err := binary.Append(nil, binary.BigEndian, set)
@@ -100,9 +113,9 @@ func TestStatesFromClickHouseBitmap040(t *testing.T) {
 		var bitmap formats.Bitmap
 		err := bitmap.Decode(states[i], formats.Auto)
 		switch {
-		case len(set) <= 32 || slices.Max(set)>>32 == 0: // the state has no key but 0
+		case len(set) <= 32 || allWithin(set, 32): // no key changes when it is swapped
 			require.True(t, slices.Equal(set, slices.Collect(bitmap.Members())), "set %d: %v", i, err)
-		case slices.Max(set)>>48 == 0 || err != nil: // larger IDs can give keys that ascend either way
+		case allWithin(set, 48) || err != nil: // larger IDs can give keys that ascend either way
 			require.ErrorContains(t, err, "'clickhouse-swapped'", "set %d", i)
 		}
 	}

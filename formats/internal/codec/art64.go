@@ -21,7 +21,7 @@ var Art64 = Codec{
 	Name: "art64", Read: readArt64, Write: writeArt64,
 	Starts: []Start{
 		{Bytes: "01 ?? ?? ?? ?? ?? ?? ?? ?? 00-04 ?? ?? 00-06 ??"},
-		{Bytes: "??", AtMost: 1},
+		{Bytes: "00-01", AtMost: 1},
 	},
 	JavaClasses: []string{"org.roaringbitmap.longlong.Roaring64Bitmap"},
 }

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"github.com/chroaring/chroaring/formats/internal/fault"
@@ -32,7 +33,7 @@ var ClickHouse = Codec{
 
 // ClickHouseSwapped is the same with BE bucket keys in a large 64-bit state.
 var ClickHouseSwapped = Codec{
-	Name: "clickhouse-swapped",
+	Name: "clickhouse-swapped", Unswapped: "clickhouse",
 	Read: func(r *roaring.Reader, data []byte) int { return readState(r, data, true) },
 }
 
@@ -64,6 +65,27 @@ func StateSize(data []byte, element roaring.Element) int64 {
 // IsSmallState reports whether a state is in the small form.
 func IsSmallState(state []byte) bool { return state[0] == smallState }
 
+// CouldBeResizedSmallState reports whether data is a small state of some width,
+// if zeros are added at its end or taken away.
+func CouldBeResizedSmallState(data []byte) bool {
+	if len(data) < 2 || data[0] != smallState || data[1] == 0 || data[1] > maxSmallState {
+		return false
+	}
+	// Values differ, so only one can be all zeros.
+	count, size := int(data[1]), len(bytes.TrimRight(data[2:], "\x00"))
+	return count-1 <= size && size <= roaring.ValueBytes*count
+}
+
+// SmallStateBits returns the width of values that fill a small state, or 0 if there is none.
+func SmallStateBits(state []byte) int {
+	for width := roaring.ValueBytes; width > 0; width /= 2 {
+		if len(state)-2 == width*int(state[1]) {
+			return 8 * width
+		}
+	}
+	return 0
+}
+
 // readState takes all of data, since only its length tells the element's width.
 func readState(r *roaring.Reader, data []byte, swapped bool) int {
 	if len(data) < 2 {
@@ -89,11 +111,9 @@ func readSmallState(r *roaring.Reader, data []byte) int {
 	if count > maxSmallState {
 		return r.Fail(1, "a small state holds at most 32 values, but this declares %d", uint64(count))
 	}
-	for width := roaring.ValueBytes; width > 0; width /= 2 {
-		if size == width*count {
-			r.View.Bits = 8 * width
-			return r.ReadFewValues(data, 2, count, width)
-		}
+	if bits := SmallStateBits(data); bits > 0 {
+		r.View.Bits = bits
+		return r.ReadFewValues(data, 2, count, bits>>3)
 	}
 	return r.Fail(2, "%d values of any width do not make %d bytes", uint64(count), uint64(size))
 }

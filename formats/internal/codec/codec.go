@@ -33,6 +33,8 @@ type Codec struct {
 	JavaClasses []string
 	// Swapped is set if some writer put this format's bucket keys in the wrong byte order.
 	Swapped *Swap
+	// Unswapped is set in the format that Swapped names, and names one back.
+	Unswapped string
 }
 
 // Start is a pattern for the first bytes of a blob. It may fit blobs that are

@@ -16,7 +16,7 @@ var (
 )
 
 // DorisSwapped is either of them with BE bucket keys after type code 4.
-var DorisSwapped = Codec{Name: "doris-swapped", Read: readDorisSwapped}
+var DorisSwapped = Codec{Name: "doris-swapped", Read: readDorisSwapped, Unswapped: "doris"}
 
 var dorisSwap = &Swap{DorisSwapped.Name, "early Java classes of Doris and StarRocks"}
 

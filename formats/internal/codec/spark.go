@@ -20,6 +20,9 @@ const (
 	maxSparkBucket = 1 << 63 / sparkBits
 )
 
+// HasSparkSize reports whether data is as long as a row's bitmap.
+func HasSparkSize(data []byte) bool { return len(data) == sparkBytes }
+
 // sparkBodies holds a row's containers: a bitset for the IDs that are not a
 // multiple of 65536, and an array for the one that can be.
 type sparkBodies struct {
@@ -29,7 +32,7 @@ type sparkBodies struct {
 
 // ReadSparkRow is a Codec's Read for one row, which must be all of data.
 func ReadSparkRow(r *roaring.Reader, data []byte, bucket int64) int {
-	if len(data) != sparkBytes {
+	if !HasSparkSize(data) {
 		return r.Fail(0, "a bitmap from Spark's bitmap_construct_agg has 4096 bytes, not %d", uint64(len(data)))
 	}
 	bodies := roaring.Scratch[sparkBodies](&r.View)

@@ -39,6 +39,9 @@ var accidents = []struct {
 
 // InText says what went wrong with a blob that is text, or "" if it does not know.
 func InText(blob []byte) string {
+	if len(bytes.TrimSpace(blob)) == 0 {
+		return "this is only white space; if that stands for no members, pass '' or NULL in its place"
+	}
 	start := wrapper.TrimText(blob[:min(len(blob), 256)])
 	for _, accident := range accidents {
 		if accident.start().Match(start) {

@@ -8,24 +8,50 @@ import (
 	"github.com/chroaring/chroaring/formats/internal/fault"
 )
 
-// KeysLookSwapped reports whether the blob's little-endian bucket keys are all
-// multiples of 2^16, and not all zero. That is how big-endian keys read while
-// the members are below 2^48.
+// KeysLookSwapped reports whether the blob has bucket keys, and they look
+// byte-swapped as they were read.
 func (v *View) KeysLookSwapped() bool {
-	return v.Layout == LittleBuckets && v.keysAsRead && v.keysAreHighOnly()
+	return v.HasOwnKeys() && v.MembersLookSwapped()
 }
 
-func (v *View) keysAreHighOnly() bool {
-	if v.Buckets == 1 && v.emptyBuckets == 0 && le.Uint32(v.Data) == 0 {
+// HasOwnKeys reports whether the members' top halves come from the blob's bucket keys.
+func (v *View) HasOwnKeys() bool { return v.keysAsRead && v.Layout != Loose && v.Layout != Bare }
+
+// MembersLookSwapped reports whether the members' keys are what swapping makes of
+// IDs between -2^48 and 2^48, and one of them is not what such an ID has itself.
+func (v *View) MembersLookSwapped() bool {
+	if v.Layout != Loose && v.Buckets == 1 && v.emptyBuckets == 0 && le.Uint32(v.Data) == 0 {
 		return false // by far the commonest case, and not worth a walk
 	}
-	var all uint32
-	for key := range v.eachBucket {
-		if all |= key; uint16(all) != 0 {
-			return false
+	_, found := v.TellingKey()
+	return found
+}
+
+// TellingKey returns the first key by which MembersLookSwapped knows.
+func (v *View) TellingKey() (telling uint32, found bool) {
+	for key := range v.keys {
+		if !isSign(uint16(key)) {
+			return 0, false
+		}
+		// An ID just below 2^48 has the key 0000FFFF.
+		if !found && key != 0 && key != 0xFFFF && key != 0xFFFFFFFF {
+			telling, found = key, true
 		}
 	}
-	return all != 0
+	return telling, found
+}
+
+func isSign(half uint16) bool { return half == 0 || half == 0xFFFF }
+
+// keys yields the key of each bucket that has members, perhaps more than once.
+func (v *View) keys(yield func(uint32) bool) {
+	if v.Layout != Loose {
+		v.eachBucket(func(key uint32, _ []byte) bool { return yield(key) })
+		return
+	}
+	for values := v.Data; len(values) >= ValueBytes && yield(KeyOf(values)); {
+		values = values[ValueBytes:]
+	}
 }
 
 // SwapKey returns member with the bytes of its bucket key in the other order.
@@ -64,6 +90,7 @@ func (r *Reader) ReadSwappedBuckets(data []byte, start int, count uint64) int {
 		r.Gathered.AddBucket(b.key, b.roaring32)
 	}
 	r.Gathered.Finish(&r.View)
+	r.View.keysAsRead = true
 	*buckets = (*buckets)[:0]
 	return end
 }

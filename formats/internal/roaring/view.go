@@ -9,7 +9,7 @@ type View struct {
 	Bits        int // how wide the source's members are
 	Layout      Layout
 
-	keysAsRead   bool // the bucket records are the blob's own
+	keysAsRead   bool // the buckets are the blob's own
 	split        int  // where keys below 2^31 start, if higher keys come before them
 	emptyBuckets int
 

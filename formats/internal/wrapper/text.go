@@ -44,6 +44,12 @@ func joinLines(text []byte) []byte {
 // hexPrefixes are those of C, of PostgreSQL's bytea, and of bytea in COPY's text format.
 var hexPrefixes = [...]string{"0x", `\x`, `\\x`}
 
+// IsEmptyHex reports whether text is a prefix and no digits, as PostgreSQL's empty bytea is.
+func IsEmptyHex(text []byte) bool {
+	text = bytes.TrimSpace(text)
+	return slices.ContainsFunc(hexPrefixes[:], func(prefix string) bool { return string(text) == prefix })
+}
+
 // decodeHex allows spaces between bytes but not inside one, so that a dump
 // whose bytes lack their leading zeros is refused.
 func decodeHex(dst, text []byte) ([]byte, bool) {

@@ -9,7 +9,6 @@ import (
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
 	"github.com/chroaring/chroaring/internal/list"
-	"github.com/chroaring/chroaring/internal/migrate/engine"
 	"github.com/chroaring/chroaring/internal/migrate/mapping"
 	"github.com/chroaring/chroaring/internal/migrate/source"
 )
@@ -56,14 +55,9 @@ func (c Comparer) sumRows(ctx context.Context, b *Batch, files []*source.File) (
 	where := fmt.Sprintf("', in the row (' || %s || ')' || if(__file = '', '', ' of ' || __file)", m.KeyText())
 	bad := fmt.Sprintf("if(__bad = 0, '', __errors[__bad] || ', in the column ' || [%s][__bad] || %s)",
 		chsql.QuoteAll(list.Map(m.Bitmaps, func(p mapping.Pair) string { return p.To.Name })), where)
-	// Swapped keys spoil a whole column, of which only some rows show it. So those cannot just be set aside.
-	objection := "__altered"
-	if slices.ContainsFunc(m.Bitmaps, func(p mapping.Pair) bool { return p.DoubtsKeys }) {
-		objection = fmt.Sprintf("if(startsWith(__errors[__bad], '%s'), __errors[__bad] || '. Name that format with --format, or pass --trust-keys if the IDs are as they read', __altered)", engine.Suspect)
-	}
 	rows, err := c.Session.Watch(ctx, fmt.Sprintf(`SELECT CAST(__file, 'String') AS __path, any(__folder), countIf(__bad = 0), sumIf(__members, __bad = 0), sumIf(__hash, __bad = 0),
 		toUInt64(sum(arraySum([%s]))), countIf(__bad > 0), sumIf(bitXor(__hash, cityHash64(__errors)), __bad > 0), CAST(anyIf(%s, __bad > 0), 'String'), anyIf(%s AS __objection, __objection != ''), %s
-		FROM %s GROUP BY __file, __p ORDER BY __p, __path`, chsql.Commas(bytes), bad, objection, m.PartitionCells(), c.sourceHashes(files, m.PlaceColumns())), c.OnRead)
+		FROM %s GROUP BY __file, __p ORDER BY __p, __path`, chsql.Commas(bytes), bad, m.Objection(), m.PartitionCells(), c.sourceHashes(files, m.PlaceColumns())), c.OnRead)
 	read, folders := map[string]uint64{}, map[uint64]*source.Folder{}
 	for _, folder := range b.Folders {
 		folders[uint64(folder.Number)] = folder

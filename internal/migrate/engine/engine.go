@@ -62,5 +62,5 @@ func StrictDigest(blob string, format formats.Format, element formats.Element) s
 	return fmt.Sprintf("roaringDigest(%s, '%v%s', '%v')", blob, format, udf.StrictSuffix, element)
 }
 
-// Suspect starts the error of StrictDigest about keys.
+// Suspect starts the error about keys, which Digest also gives under detection.
 const Suspect = udf.SuspectPrefix

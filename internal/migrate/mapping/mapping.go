@@ -21,7 +21,7 @@ type Pair struct {
 	// Element and Format are those of a bitmap.
 	Element formats.Element
 	Format  formats.Format
-	// DoubtsKeys is true if the format has a twin with byte-swapped keys, and the user has not vouched for them.
+	// DoubtsKeys is true if the bitmaps could be byte-swapped, and the user has not vouched for them.
 	DoubtsKeys bool
 
 	reads   []string // the source's columns
@@ -155,7 +155,7 @@ func (m *Mapping) pair(to chsql.Column, isBitmap bool, reading Reading) error {
 		if p.Element, p.Format = element, reading.Format; !from.Type.IsText() && (!from.Type.IsBitmap() || p.Format != formats.ClickHouseSwapped) {
 			p.Format = formats.ClickHouse
 		}
-		p.DoubtsKeys = !reading.TrustKeys && from.Type.Family != "Array" && slices.Contains([]formats.Format{formats.ClickHouse, formats.Doris, formats.StarRocks}, p.Format)
+		p.DoubtsKeys = !reading.TrustKeys && from.Type.Family != "Array" && keyAdvice[p.Format] != ""
 		m.Bitmaps = append(m.Bitmaps, p)
 	}
 	return nil

@@ -4,6 +4,7 @@ import "fmt"
 
 // The binary codes of types, from ClickHouse's DataTypesBinaryEncoding.h.
 const (
+	fixedStringCode     = 0x16
 	arrayCode           = 0x1e
 	nullableCode        = 0x23
 	aggregateCode       = 0x25
@@ -37,6 +38,9 @@ func (in *Reader) readTypeName(depth int) (string, error) {
 	case code == simpleAggregateCode && depth < maxTypeDepth:
 		function, err := in.readFunction(depth)
 		return "SimpleAggregateFunction(" + function + ")", err
+	case code == fixedStringCode:
+		size, err := in.readUvarint()
+		return fmt.Sprintf("FixedString(%d)", size), err
 	case plainTypeCodes[code] != "":
 		return plainTypeCodes[code], nil
 	default:

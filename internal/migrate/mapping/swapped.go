@@ -1,0 +1,41 @@
+package mapping
+
+import (
+	"fmt"
+
+	"github.com/chroaring/chroaring/formats"
+	"github.com/chroaring/chroaring/internal/chsql"
+	"github.com/chroaring/chroaring/internal/migrate/engine"
+)
+
+const mixedRows = `If only some rows are swapped, choose each row's format with --column, and mend small states member by member, as "Swapped keys" in docs/sources.md shows. `
+
+// keyAdvice has the formats in which a bitmap can look byte-swapped, and what to do then.
+var keyAdvice = map[formats.Format]string{
+	formats.Auto:              adviseSwap(formats.ClickHouseSwapped, "--format clickhouse --trust-keys"),
+	formats.ClickHouse:        adviseSwap(formats.ClickHouseSwapped, "--trust-keys"),
+	formats.Doris:             adviseSwap(formats.DorisSwapped, "--trust-keys"),
+	formats.StarRocks:         adviseSwap(formats.DorisSwapped, "--trust-keys"),
+	formats.ClickHouseSwapped: warnOfSwap(formats.ClickHouseSwapped),
+	formats.DorisSwapped:      warnOfSwap(formats.DorisSwapped),
+}
+
+func adviseSwap(swapped formats.Format, trusting string) string {
+	return fmt.Sprintf("If the whole column is swapped, pass --format %v, which swaps the keys of every large row. %sIf the IDs are as they read, pass %s", swapped, mixedRows, trusting)
+}
+
+func warnOfSwap(swapped formats.Format) string {
+	return fmt.Sprintf("--format %v swaps the keys of every large row, sound or not. %sIf the IDs are as this format reads them, pass --trust-keys", swapped, mixedRows)
+}
+
+// Objection is the SQL, over Digested, for a message about a row that cannot just be set aside,
+// if there is one. Swapped keys spoil a whole column, of which only some rows show it.
+func (m *Mapping) Objection() string {
+	objection := "__altered"
+	for i, p := range m.Bitmaps {
+		if advice := keyAdvice[p.Format]; advice != "" {
+			objection = fmt.Sprintf("if(startsWith(__errors[%d], '%s'), __errors[%[1]d] || %[3]s, %s)", i+1, engine.Suspect, chsql.Quote(", in the column "+p.To.Name+". "+advice), objection)
+		}
+	}
+	return objection
+}
