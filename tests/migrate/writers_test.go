@@ -103,7 +103,7 @@ func TestSparksOwnBitmaps(t *testing.T) {
 	input := corpus.InputNamed("spark-construct-agg.parquet")
 	s.writeFile("tags/dt=1/0", input.Content)
 	s.createTarget("dt String", "AggregatingMergeTree ORDER BY dt")
-	s.refuses(allParquet).naming("roaringFromSpark(bitmap, bucket)")
+	s.refuses(allParquet).naming("roaringFromSpark")
 	s.imports(allParquet, "--column", "users=roaringFromSpark(users, bucket)")
 	require.Equal(t, input.Members, corpus.Set(s.text("SELECT DISTINCT toString(arrayJoin(bitmapToArray(users))) FROM cdp.tags")))
 }
