@@ -13,9 +13,9 @@ import (
 // connected node reaches the others as the cluster's own user, and passes on only
 // the settings that differ from our profile, so those may not be undone there.
 func (h *Hosts) refuseProfiles(ctx context.Context) error {
-	// One row, so that a limit on rows cannot hide any. on sets skip_unavailable_shards itself.
+	// One row, so that a limit on rows cannot hide any. Of the two left out, we set one, and the server the other.
 	rows, err := h.Rows(ctx, h.Live(), `SELECT arrayStringConcat(groupArray(name || '=' || value), '\x01') AS changes FROM system.settings
-		WHERE changed AND value != default AND alias_for = '' AND name != 'skip_unavailable_shards'`)
+		WHERE changed AND value != default AND alias_for = '' AND name NOT IN ('skip_unavailable_shards', 'enable_positional_arguments')`)
 	if err == nil && len(rows) != len(h.Live()) {
 		return fmt.Errorf("%d nodes gave their settings, in place of %d. One has gone down, or its profile hides rows", len(rows), len(h.Live()))
 	}
