@@ -61,14 +61,24 @@ func TestReplicatedDatabase(t *testing.T) {
 		s.requireShards("1 0 [1] 1", "1 1 [2] 1")
 	})
 
+	s.run("--replace empties a partition on every shard", func(s site) {
+		create(s, s.Nodes(), "CREATE TABLE DB.local "+columns+" ENGINE = ReplicatedAggregatingMergeTree PARTITION BY tag < 2 ORDER BY (dt, tag)",
+			"CREATE TABLE DB.tags AS DB.local ENGINE = Distributed(DB, DB, local, tag)")
+		s.write(day1, "0=1", "1=2")
+		s.imports()
+		s.write(day1, "2=3")
+		s.imports("--replace")
+		s.requireShards("1 2 [3] 1", "")
+	})
+
 	s.run("one shard", func(s site) {
 		create(s, s.Shards[0])
 		s.write(day1, "0=1")
 		s.imports("--create", "--column", "dt=toDate(dt)")
 		s.write(day1, "0=2")
-		resume := s.pauseAt("REPLACE PARTITION", "--replace")
+		finish := s.holdUp("DB.tags", "--replace")
 		s.on(1, 2).importFails("another import into")
-		require.Zero(s.t, resume(true).Code)
+		finish()
 		require.Equal(s.t, "1 0 [2] 1", s.on(1, 2).rows("tags"))
 	})
 

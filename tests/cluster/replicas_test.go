@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -63,12 +62,12 @@ func TestReplicas(t *testing.T) {
 		s.requireShards("1 0 [1] 2")
 	})
 
-	s.bothKinds("two imports do not both run", func(s site, _ string) {
+	s.bothKinds("two imports do not both run", func(s site, stored string) {
 		s.write(day1, "0=1")
-		resume := s.pauseAt("ATTACH PARTITION")
+		finish := s.holdUp(stored)
 		s.on(1, 2).importFails("another import into")
-		s.on(1, 2).importFails("another import into", "--to", "DB."+strings.TrimPrefix(s.text("SELECT table FROM system.replicas WHERE database = 'DB' AND NOT startsWith(table, '_')"), "DB."))
-		require.Zero(s.t, resume(true).Code)
+		s.on(1, 2).importFails("another import into", "--to", stored)
+		finish()
 		s.requireShards("1 0 [1] 1")
 
 		// Of two that start at once, one may be refused or find the rows there.

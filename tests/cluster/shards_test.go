@@ -34,23 +34,13 @@ func wholeLife(s site) {
 	// Only the ledger can tell these two hours apart, and a rerun from a new load.
 	s.write("more/"+day2+"/hour=1", "0=4", "3=7")
 	s.write("more/"+day2+"/hour=2", "0=4", "3=7")
-	s.exec("ALTER TABLE DB.local" + s.onCluster() + " DROP PARTITION 202701 SETTINGS alter_sync = 2, distributed_ddl_output_mode = 'none'")
-	if s.Keeper == nil {
-		s.everywhere("TRUNCATE TABLE DB.local")
-	}
+	s.everywhere("ALTER TABLE DB.local DROP PARTITION 202701")
 	for _, hour := range []string{"1", "2", "1", "*"} {
 		s.imports("--append", "--from", "file('DB/more/*/hour="+hour+"/*', Parquet)")
 		s, other = other, s
 	}
 	s.requireShards("2 0 [4] 2", "2 3 [7] 2")
 	s.requireExport("2 0 [4] 2, 2 3 [7] 2")
-}
-
-func (s site) onCluster() string {
-	if s.Keeper == nil || s.text("SELECT engine FROM system.databases WHERE name = 'DB'") == "Replicated" {
-		return ""
-	}
-	return " ON CLUSTER " + harness.Sharded
 }
 
 func TestShards(t *testing.T) {

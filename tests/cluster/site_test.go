@@ -131,7 +131,7 @@ func (s site) verifyFails(message string, flags ...string) {
 // rows returns a table's rows on the connected node as "day tag members n", merged.
 func (s site) rows(table string) string {
 	s.t.Helper()
-	return strings.ReplaceAll(s.text("SELECT toDayOfMonth(dt), tag, toString(arraySort(bitmapToArray(groupBitmapOrState(users)))), sum(n) FROM DB."+table+" GROUP BY dt, tag ORDER BY dt, tag"), "\n", ", ")
+	return strings.ReplaceAll(s.text("SELECT toDayOfMonth(dt), assumeNotNull(tag), toString(arraySort(bitmapToArray(groupBitmapOrState(users)))), assumeNotNull(sum(n)) FROM DB."+table+" GROUP BY dt, tag ORDER BY dt, tag"), "\n", ", ")
 }
 
 // requireShards compares DB.local on every replica, and does not wait for any.
@@ -175,6 +175,19 @@ func (s site) pauseAt(text string, flags ...string) (resume func(send bool) harn
 		}
 		verdict <- send
 		return <-ended
+	}
+}
+
+// holdUp starts an import from the first replica, which has to wait for the second until finish is called.
+func (s site) holdUp(stored string, flags ...string) (finish func()) {
+	second, ended := s.on(1, 2), make(chan harness.Result, 1)
+	second.exec("SYSTEM STOP REPLICATION QUEUES " + stored)
+	go func() { ended <- harness.Chroaring(s.t, s.args("import", flags...)...) }()
+	second.waitFor("(SELECT count() FROM system.replication_queue WHERE database = 'DB' AND type = 'REPLACE_RANGE') > 0")
+	return func() {
+		second.exec("SYSTEM START REPLICATION QUEUES " + stored)
+		result := <-ended
+		require.Zero(s.t, result.Code, result.Stderr)
 	}
 }
 

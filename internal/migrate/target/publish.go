@@ -125,7 +125,7 @@ func (t *Target) apply(ctx context.Context, b *compare.Batch, change *Change) er
 	switch {
 	case t.way == byInserting:
 		return t.insert(ctx, b, change)
-	case change.drops() && !change.adds() && !change.keeps:
+	case change.drops() && !change.adds() && !change.keeps && !t.hosts.Broadcasts(): // a Replicated database keeps a DROP to one host
 		return t.hosts.Alter(ctx, stored, "DROP "+partition)
 	case change.drops():
 		return t.hosts.Alter(ctx, stored, fence+"REPLACE "+partition+" FROM "+staging.SQL())
