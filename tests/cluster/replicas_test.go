@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -63,12 +62,12 @@ func TestReplicas(t *testing.T) {
 		s.requireShards("1 0 [1] 2")
 	})
 
-	s.bothKinds("two imports do not both run", func(s site, _ string) {
+	s.bothKinds("two imports do not both run", func(s site, stored string) {
 		s.write(day1, "0=1")
-		resume := s.pauseAt("ATTACH PARTITION")
+		finish := s.holdUp(stored)
 		s.on(1, 2).importFails("another import into")
-		s.on(1, 2).importFails("another import into", "--to", "DB."+strings.TrimPrefix(s.text("SELECT table FROM system.replicas WHERE database = 'DB' AND NOT startsWith(table, '_')"), "DB."))
-		require.Zero(s.t, resume(true).Code)
+		s.on(1, 2).importFails("another import into", "--to", stored)
+		finish()
 		s.requireShards("1 0 [1] 1")
 
 		// Of two that start at once, one may be refused or find the rows there.
@@ -117,6 +116,27 @@ func TestReplicas(t *testing.T) {
 		s.on(1, 1).exec("SYSTEM SYNC REPLICA " + stored)
 		s.requireShards("1 0 [3] 1, 2 0 [2] 1, 3 0 [4] 1")
 		require.Contains(s.t, s.on(1, 1).imports("--append"), "Already there")
+	})
+
+	s.run("a replica that missed the staging does not publish", func(s site) {
+		s.distribute(replicated, harness.Sharded, "tag")
+		s.write(day1, "1=1")
+		s.write(day2, "1=2")
+		s.imports()
+		early, late := s.Shards[1][0], s.Shards[1][1]
+		early.Kill()
+		s.write(day1, "1=3")
+		resume := s.pauseAt("REPLACE PARTITION", "--replace")
+		late.Kill()
+		require.Equal(s.t, 1, resume(true).Code)
+
+		require.NoError(s.t, early.Restart())
+		s.waitFor(fmt.Sprint("(SELECT countIf(status = 'Finished') FROM system.distributed_ddl_queue WHERE query LIKE '%DB%REPLACE PARTITION%' AND port = ", early.Port, ")"))
+		require.NoError(s.t, late.Restart())
+		s.on(2, 2).waitFor("(SELECT NOT max(is_readonly) FROM system.replicas WHERE database = 'DB')")
+		s.requireShards("", "1 1 [1] 1, 2 1 [2] 1")
+		s.imports("--replace")
+		s.requireShards("", "1 1 [3] 1, 2 1 [2] 1")
 	})
 
 	s.run("a shard that is down", func(s site) {
