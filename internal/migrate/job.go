@@ -129,7 +129,7 @@ func (j *job) design(ctx context.Context, to chsql.TableName, src *source.Source
 		return nil, nil, err
 	}
 	cluster, err := j.Session.ExpandMacros(ctx, options.Cluster)
-	return mapping.Distribute(to, cluster, table), columns, err
+	return mapping.Distribute(to, cluster, table, options.SplitBits != nil), columns, err
 }
 
 func (j *job) placeFolders(ctx context.Context) error {

@@ -253,6 +253,15 @@ func TestShards(t *testing.T) {
 		require.Contains(s.t, s.imports("--create", "--cluster", harness.Sharded), "Already there: 2")
 	})
 
+	s.run("--split-bits shards by range", func(s site) {
+		s.write(day1, "0=1 65536 131072", "1=2 196608")
+		s.imports("--create", "--cluster", harness.Sharded, "--split-bits", "16")
+		const pieces = "SELECT assumeNotNull(tag) AS t, range, toString(bitmapToArray(users)) FROM DB.tags_local ORDER BY t, range"
+		require.Equal(s.t, "0 0 [1]\n0 2 [131072]\n1 0 [2]", s.on(1, 2).text(pieces))
+		require.Equal(s.t, "0 1 [65536]\n1 3 [196608]", s.on(2, 2).text(pieces))
+		s.verifies("--split-bits", "16")
+	})
+
 	s.run("a dry run's script", func(s site) {
 		s.write(day1, "0=1", "1=2")
 		s.write(day2, "0=3", "1=4")

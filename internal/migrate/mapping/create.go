@@ -72,8 +72,8 @@ func Design(name chsql.TableName, src *source.Source, bitmaps []string, element 
 }
 
 // Distribute returns the Distributed table that --create --cluster puts before a table on each node.
-// Rows that share a key share a shard, and so do all the days of a tag.
-func Distribute(name chsql.TableName, cluster string, stored *clickhouse.Table) *clickhouse.Table {
+// Rows that share a key share a shard, and so do all the days of a tag, or all the tags of a range.
+func Distribute(name chsql.TableName, cluster string, stored *clickhouse.Table, isSplit bool) *clickhouse.Table {
 	inPartitionKey := chsql.Identifiers(chsql.Commas(stored.Partition))
 	key := list.Filter(stored.Order, func(element string) bool { return !slices.Contains(inPartitionKey, chsql.Word(element)) })
 	if len(key) == 0 {
@@ -82,5 +82,8 @@ func Distribute(name chsql.TableName, cluster string, stored *clickhouse.Table) 
 	t := *stored
 	// A tuple's text is never NULL, as a sharding key must not be.
 	t.TableName, t.UUID, t.Cluster, t.ShardingKey = name, "", cluster, "cityHash64(toString(tuple("+chsql.Commas(key)+")))"
+	if isSplit {
+		t.ShardingKey = chsql.Name(RangeColumn)
+	}
 	return &t
 }
