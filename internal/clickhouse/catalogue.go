@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ClickHouse/ch-go/proto"
@@ -20,11 +21,24 @@ func (s *Session) Describe(ctx context.Context, source string) ([]chsql.Column, 
 	}), err
 }
 
-// StoredColumns returns the columns of the table that holds a table's rows. A Distributed table may show fewer.
+// StoredColumns returns the columns of the table that holds a table's rows, of
+// which a Distributed table may show fewer. It notes that one's own in Front.
 func (s *Session) StoredColumns(ctx context.Context, t *Table) ([]chsql.Column, error) {
 	columns, err := s.Describe(ctx, t.Stored.SQL())
-	if t.Cluster != "" && IsCode(err, proto.ErrUnknownTable, proto.ErrUnknownDatabase) {
-		return s.Describe(ctx, "cluster("+chsql.QuoteAll([]string{t.Cluster, t.Stored.Database, t.Stored.Table})+")")
+	if t.Cluster == "" {
+		return columns, err
+	} else if IsCode(err, proto.ErrUnknownTable, proto.ErrUnknownDatabase) {
+		columns, err = s.Describe(ctx, "cluster("+chsql.QuoteAll([]string{t.Cluster, t.Stored.Database, t.Stored.Table})+")")
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.Front, err = s.Describe(ctx, t.SQL())
+	for i, c := range columns {
+		// An INSERT would take the Distributed table's default, and staging has the other. So neither may be relied on.
+		if front, _ := chsql.FindColumn(t.Front, c.Name); c.DefaultKind == "DEFAULT" && front.Default != "" && front.Default != c.Default {
+			columns[i].DefaultKind, columns[i].Default = "", ""
+		}
 	}
 	return columns, err
 }
@@ -36,6 +50,7 @@ type Table struct {
 	HasViews bool
 	// These are a Distributed table's. What follows then describes its shards'.
 	Cluster, ShardingKey string
+	Front                []chsql.Column
 
 	Stored         chsql.TableName // the table that holds the rows
 	DatabaseEngine string
@@ -73,7 +88,7 @@ func (s *Session) LookUp(ctx context.Context, name chsql.TableName) (*Table, err
 	if err != nil || front.Engine != "Distributed" {
 		return front, err
 	}
-	args := append(front.EngineArgs, "")
+	args := slices.Concat(front.EngineArgs, []string{""})
 	stored := chsql.TableName{Database: cmp.Or(chsql.Word(args[1]), name.Database), Table: chsql.Word(args[2])}
 	cluster, err := s.ExpandMacros(ctx, chsql.Word(args[0]))
 	if err != nil {

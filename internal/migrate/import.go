@@ -69,6 +69,11 @@ func (j *job) load(ctx context.Context, b *compare.Batch, table *target.Target, 
 			return err
 		}
 	}
+	if options.Mode == Replace {
+		if j.cannotDrop, err = table.CannotDrop(ctx); err != nil {
+			return err
+		}
+	}
 	rejects := policy{options.Rejects != "", options.MaxRejects, "set them aside with --rejects"}
 	plans := list.Map(b.Partitions, func(p *compare.Partition) plan { return j.planFor(b, p, table, options.Mode, rejects, ledger) })
 	accepted := func() []plan { return list.Filter(plans, func(p plan) bool { return p.Refusal == "" }) }

@@ -21,10 +21,11 @@ import (
 // job is a source and a target, opened and mapped to each other.
 type job struct {
 	compare.Comparer
-	outcome  *report.Outcome
-	progress *report.Progress
-	rejects  chsql.TableName
-	isNew    bool // the target is yet to be created
+	outcome    *report.Outcome
+	progress   *report.Progress
+	rejects    chsql.TableName
+	cannotDrop string // why --replace must not, for now
+	isNew      bool   // the target is yet to be created
 }
 
 // open checks all that can be checked without reading rows or changing anything.

@@ -77,7 +77,7 @@ func (j *job) planFor(b *compare.Batch, partition *compare.Partition, table *tar
 		for _, share := range shares {
 			f := facts{
 				occupied: piece.Target.Rows > 0, equal: piece.Equal, emptied: piece.IsEmptied, begun: piece.IsBegun, misplaced: j.Misplaced(piece) != "",
-				gap: gapOf(b, piece), cannotDrop: table.CannotDrop(), record: ledger.RecordOf(partition, piece, share), overlap: share.Overlap,
+				gap: gapOf(b, piece), cannotDrop: j.cannotDrop, record: ledger.RecordOf(partition, piece, share), overlap: share.Overlap,
 				harmless: j.Mapping.RepeatsAreHarmless(),
 			}
 			action, reason := decide(mode, f)
@@ -107,6 +107,9 @@ func (j *job) report(p plan) {
 	}
 	if p.Refusal == "" && len(p.Steps) > 0 {
 		entry.AlreadyOn = j.shardsLeftAlone(p)
+	}
+	if p.Refusal == "" && p.action != report.Replaced {
+		entry.Misplaced = slices.ContainsFunc(p.Pieces, func(piece *compare.Piece) bool { return j.Misplaced(piece) != "" })
 	}
 	j.progress.Add(entry)
 }

@@ -39,6 +39,8 @@ type Partition struct {
 	Rejects uint64             `json:"rejects"`
 	Error   string             `json:"error"`
 	Keys    []string           `json:"keys"` // a few that differ
+	// Misplaced is true if rows that were there already are on another shard than the key gives them.
+	Misplaced bool `json:"misplaced,omitempty"`
 	// AlreadyOn is the shards that had their rows before the others got theirs.
 	AlreadyOn []int  `json:"already_on_shards,omitempty"`
 	Bytes     uint64 `json:"-"` // of blobs

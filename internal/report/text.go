@@ -29,6 +29,9 @@ func (p Partition) line() string {
 	if len(p.AlreadyOn) > 0 {
 		text += "; already on " + english.PluralWord(len(p.AlreadyOn), "shard", "") + " " + strings.Trim(fmt.Sprint(p.AlreadyOn), "[]")
 	}
+	if p.Misplaced {
+		text += ". Some older rows are on another shard than the key gives them; --replace moves them"
+	}
 	if len(p.Keys) > 0 {
 		text += ". Keys that differ: " + strings.Join(p.Keys, "; ")
 	}

@@ -128,7 +128,7 @@ func TestReplicas(t *testing.T) {
 		s.write(day1, "1=3")
 		resume := s.pauseAt("REPLACE PARTITION", "--replace")
 		late.Kill()
-		require.Equal(s.t, 1, resume(true).Code)
+		require.Contains(s.t, resume(true).Stderr, "The new rows are on shard 1. No answer came from shard 2")
 
 		require.NoError(s.t, early.Restart())
 		s.waitFor(fmt.Sprint("(SELECT countIf(status = 'Finished') FROM system.distributed_ddl_queue WHERE query LIKE '%DB%REPLACE PARTITION%' AND port = ", early.Port, ")"))

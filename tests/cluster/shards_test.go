@@ -76,8 +76,12 @@ func TestShards(t *testing.T) {
 		s.distribute(replicated, harness.Weighted, "tag")
 		s.everywhere("CREATE TABLE DB.control " + columns + " ENGINE = Memory")
 		for _, key := range []string{"tag", "toInt8(tag)", "toInt64(tag)", "cityHash64(dt, tag)", "intHash32(tag) % 3", "1"} {
-			s.everywhere("TRUNCATE TABLE DB.control", "CREATE OR REPLACE TABLE DB.tags AS DB.local ENGINE = Distributed(weighted, DB, local, "+key+")",
-				"CREATE OR REPLACE TABLE DB.controls AS DB.local ENGINE = Distributed(weighted, DB, control, "+key+")")
+			front := columns
+			if strings.HasPrefix(key, "city") { // the key sees the Distributed table's type
+				front = strings.Replace(columns, "Int32", "Int64", 1)
+			}
+			s.everywhere("TRUNCATE TABLE DB.control", "CREATE OR REPLACE TABLE DB.tags "+front+" ENGINE = Distributed(weighted, DB, local, "+key+")",
+				"CREATE OR REPLACE TABLE DB.controls AS DB.tags ENGINE = Distributed(weighted, DB, control, "+key+")")
 			s.imports("--replace")
 			s.exec("INSERT INTO DB.controls SELECT * FROM DB.tags SETTINGS distributed_foreground_insert = 1, parallel_distributed_insert_select = 0")
 			control := func(shard int) string { return s.on(shard, 1).rows("control") + s.on(shard, 2).rows("control") }
@@ -133,7 +137,7 @@ func TestShards(t *testing.T) {
 		s.write(day1, "0=1", "1=2")
 		s.exec("INSERT INTO DB.local SELECT '2027-01-01', number, bitmapBuild([number + 1]), 1 FROM numbers(2)")
 		s.verifyFails("shard 1 has 1 row that the sharding key puts on shard 2")
-		require.Contains(s.t, s.imports("--append"), "Already there")
+		require.Contains(s.t, s.imports("--append"), "already there. Some older rows are on another shard")
 		s.imports("--replace")
 		s.requireShards("1 0 [1] 1", "1 1 [2] 1")
 	})
@@ -235,6 +239,15 @@ func TestShards(t *testing.T) {
 		s.everywhere("DROP DATABASE DB SYNC")
 		s.distribute(replicated, harness.Sharded, "toUInt64(n)")
 		s.importFails("another shard each time")
+		s.exec("CREATE OR REPLACE TABLE DB.tags AS DB.local ENGINE = Distributed(sharded, DB, local, tag)")
+		s.exec("SYSTEM STOP DISTRIBUTED SENDS DB.tags", "INSERT INTO DB.tags SELECT '2027-01-01', number, bitmapBuild([toUInt64(9)]), 1 FROM numbers(2)")
+		s.importFails("SYSTEM FLUSH DISTRIBUTED", "--replace")
+		s.everywhere("ALTER TABLE DB.local ADD COLUMN IF NOT EXISTS id UInt32 DEFAULT rand()")
+		s.exec("CREATE OR REPLACE TABLE DB.tags AS DB.local ENGINE = Distributed(sharded, DB, local, id)")
+		s.importFails("whose default gives another value each time")
+		s.exec("ALTER TABLE DB.tags MODIFY COLUMN id UInt32 DEFAULT tag")
+		s.importFails("Say what to store with --column id=")
+		s.importFails("holds a dot", "--to", "`DB.x`.tags", "--create", "--cluster", harness.Sharded)
 		s.exec("CREATE OR REPLACE TABLE DB.tags AS DB.local ENGINE = Distributed(sharded, DB, local, tag)")
 		s.on(2, 2).exec("DROP TABLE DB.local SYNC")
 		s.importFails("of shard 2 has no table")

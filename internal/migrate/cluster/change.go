@@ -47,7 +47,7 @@ func (h *Hosts) Alter(ctx context.Context, table chsql.TableName, command string
 // queued ALTER first, and run it on a staging table that it has yet to fetch. A partition's
 // key is the one place where such an ALTER takes an expression, so a table without one cannot be fenced.
 func (h *Hosts) Fence() (command string, isSafe bool) {
-	if !h.IsDistributed() || len(h.Live()) == len(h.Nodes) {
+	if !h.IsDistributed() || len(h.Live()) == len(h.Nodes) && (!h.InReplicatedDatabase() || len(h.Down()) == 0) {
 		return "", true
 	} else if len(h.Table.Partition) == 0 {
 		return "", false

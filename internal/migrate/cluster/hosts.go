@@ -54,12 +54,13 @@ type Hosts struct {
 	// ReachesOthers is true if a statement also runs on shards or copies that are not among Nodes.
 	ReachesOthers bool
 
-	session    *clickhouse.Session
-	outsider   string // what the connected server calls itself, if it is none of the nodes
-	isDirect   bool   // statements need a connection to each node
-	hasUsedDDL bool
-	peers      map[int]*clickhouse.Session // by the node's number
-	down       map[int][]string            // by shard, the replicas that the keeper says are down
+	session     *clickhouse.Session
+	outsider    string // what the connected server calls itself, if it is none of the nodes
+	isDirect    bool   // statements need a connection to each node
+	skipsShards bool
+	hasUsedDDL  bool
+	peers       map[int]*clickhouse.Session // by the node's number
+	down        map[int][]string            // by shard, the replicas that the keeper says are down
 }
 
 // Live returns the nodes that answered and can take rows.

@@ -54,15 +54,23 @@ func (h *Hosts) On(nodes []*Node, query string) string {
 	return "SELECT * FROM (" + h.on(nodes, "*", query) + ")"
 }
 
+// Lenient returns hosts whose queries leave out a shard that does not answer. That is good only for a report.
+func (h *Hosts) Lenient() *Hosts {
+	lenient := *h
+	lenient.skipsShards = true
+	return &lenient
+}
+
 // on sends the query to more nodes than are wanted, since ClickHouse has no way
 // to name one. The others see that it is not for them, and read nothing.
 func (h *Hosts) on(nodes []*Node, columns, query string) string {
-	function, condition, settings := "clusterAllReplicas", among(nodes), fmt.Sprint("skip_unavailable_shards = ", len(h.Live()) < len(h.Nodes))
+	function, condition, settings := "clusterAllReplicas", among(nodes), fmt.Sprint("skip_unavailable_shards = ", h.skipsShards || len(h.Live()) < len(h.Nodes))
 	if nodes[0].standsIn {
 		// No shard may be skipped, which would look like one that has no rows. Nor may a replica answer that we have not waited for.
 		wanted := list.Filter(h.Live(), func(n *Node) bool { return slices.Contains(nodes, h.Readers[n.Shard-1]) })
 		allowed := append(h.Live(), &Node{self: h.outsider})
 		function, settings = "cluster", fmt.Sprint("load_balancing = 'first_or_random', load_balancing_first_offset = ", h.liveOffset())
+		settings += fmt.Sprint(", skip_unavailable_shards = ", h.skipsShards)
 		condition = fmt.Sprintf("%s AND (SELECT throwIf(NOT %s, %s)) = 0", among(wanted), among(allowed), chsql.Quote(staleReplica))
 	}
 	return fmt.Sprintf("SELECT %s FROM %s(%s, view(SELECT * FROM (%s) WHERE %s)) SETTINGS %s", columns, function, chsql.Quote(h.Table.Cluster), query, condition, settings)

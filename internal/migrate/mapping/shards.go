@@ -36,6 +36,17 @@ func (m *Mapping) Route(weights []uint64) error {
 	if isAny && len(used) > 0 || slices.ContainsFunc(used, func(c chsql.Column) bool { return c.Type.IsBitmap() || m.Merging.Combined(c) != "" }) {
 		return fmt.Errorf("the sharding key of %s, %s, can give a stored row another shard each time. Use rand() alone, or columns that merges leave as they are", m.Target, key)
 	}
+	for _, c := range m.defaulted {
+		if len(chsql.Calls(c.Default, changesEachTime())) > 0 && dependsOn(key, c.Name, m.defaulted) {
+			return fmt.Errorf("the sharding key of %s uses %s, whose default gives another value each time, so no rerun could find a row again. Fill it with --column", m.Target, chsql.Name(c.Name))
+		}
+	}
+	// The key is over the Distributed table's columns, and a hash depends on the type.
+	for _, c := range used {
+		if front, has := chsql.FindColumn(m.Target.Front, c.Name); has && front.Type.String() != c.Type.String() {
+			key = fmt.Sprintf("arrayMap(%s -> %s, [%s])[1]", chsql.Name(c.Name), key, chsql.Cast(chsql.Name(c.Name), front.Type.String()))
+		}
+	}
 	// As in createBlockSelector.cpp, a negative key is read as an unsigned one of 32 or 64 bits.
 	number := fmt.Sprintf("if(byteSize(%s) <= 4, toUInt64(toUInt32(%[1]s)), toUInt64(%[1]s))", key)
 	if isAny && m.Target.MergesRows() { // rows that would merge stay together

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
+	"github.com/chroaring/chroaring/internal/list"
+	"github.com/chroaring/chroaring/internal/migrate/cluster"
 )
 
 var (
@@ -52,6 +55,8 @@ func (t *Target) Accept(ctx context.Context, allowNonAtomic bool, rejects chsql.
 	switch {
 	case t.hosts.InReplicatedDatabase() && !slices.ContainsFunc(rows, func(row []string) bool { return row[0] == table.Stored.Database && row[1] == "Replicated" }):
 		return fmt.Errorf("%s is in a Replicated database that the connected server does not have; connect to one of its hosts", table.Stored)
+	case t.hosts.IsDistributed() && strings.Contains(table.Stored.Database, "."):
+		return fmt.Errorf("ClickHouse's cluster function cannot name the database %s, since it holds a dot. Rename it, or import into each shard's own table", chsql.Name(table.Stored.Database))
 	case t.definesItsDisk() && (t.hosts.Broadcasts() || t.way == byAttaching):
 		return fmt.Errorf("%s defines its disk itself, which the server will not let us repeat for staging; name the disk in the server's config", table.Stored)
 	case table.HasViews && t.hosts.InsertsTwice():
@@ -70,12 +75,20 @@ func (t *Target) Accept(ctx context.Context, allowNonAtomic bool, rejects chsql.
 }
 
 // CannotDrop says why no row of the target can be dropped safely, or is "".
-func (t *Target) CannotDrop() string {
-	if !t.hosts.ReachesOthers {
-		return ""
+func (t *Target) CannotDrop(ctx context.Context) (string, error) {
+	if t.hosts.ReachesOthers {
+		return fmt.Sprintf("%s is in a Replicated database, which would run the same ALTER on its other shards, and drop their rows too. "+
+			"Import through a Distributed table over all of the database's shards", t.table.Stored), nil
+	} else if !t.hosts.IsDistributed() {
+		return "", nil
 	}
-	return fmt.Sprintf("%s is in a Replicated database, which would run the same ALTER on its other shards, and drop their rows too. "+
-		"Import through a Distributed table over all of the database's shards", t.table.Stored)
+	// A queue that moves is only another writer. The server tries a stuck one again every 30 seconds.
+	stuck := "SELECT hostName() || ':' || toString(tcpPort()) AS node FROM system.distribution_queue WHERE data_files > 0 AND (is_blocked OR last_exception_time > now() - 60) AND " + t.table.Is("table")
+	nodes, err := t.session.Column(ctx, stuck+" UNION ALL "+t.hosts.On(t.hosts.Live(), stuck))
+	if len(nodes) == 0 {
+		return "", err
+	}
+	return fmt.Sprintf("%s on %s has older rows that it has not been able to send, which would arrive after --replace. Run SYSTEM FLUSH DISTRIBUTED there first", t.table, nodes[0]), nil
 }
 
 // refuseHiddenRows stops if a row policy hides some of the target's rows, which could then be neither compared nor kept.
@@ -83,12 +96,20 @@ func (t *Target) refuseHiddenRows(ctx context.Context) error {
 	if !t.table.Exists() {
 		return nil
 	}
-	stored := t.table.Stored
+	stored, suspects := t.table.Stored, t.hosts.Live()
 	// A merge between the two counts also makes them differ, but not every time.
 	for range 5 {
-		hiding, err := t.hosts.Rows(ctx, t.hosts.Live(), fmt.Sprintf(`SELECT seen FROM (SELECT count() AS seen FROM %s SETTINGS apply_deleted_mask = 0) AS shown
-			CROSS JOIN (SELECT total_rows FROM system.tables WHERE %s) AS stored WHERE seen < total_rows`, stored.SQL(), stored.Is("name")))
-		if len(hiding) == 0 {
+		totals, err := t.hosts.Rows(ctx, suspects, "SELECT ifNull(total_rows, 0) AS total FROM system.tables WHERE "+stored.Is("name"))
+		if err != nil {
+			return err
+		}
+		seen, err := t.hosts.Rows(ctx, suspects, "SELECT count() AS seen FROM "+stored.SQL()+" SETTINGS apply_deleted_mask = 0")
+		hiding := list.Filter(seen, func(shown cluster.Row) bool {
+			return slices.ContainsFunc(totals, func(all cluster.Row) bool {
+				return all.Node == shown.Node && clickhouse.Number(shown.Cells[0]) < clickhouse.Number(all.Cells[0])
+			})
+		})
+		if suspects = list.Map(hiding, func(row cluster.Row) *cluster.Node { return row.Node }); len(suspects) == 0 {
 			return err
 		}
 	}

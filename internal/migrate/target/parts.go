@@ -90,10 +90,12 @@ func (t *Target) arrivals(ctx context.Context, change *Change, sent parts) (text
 	}
 	states := []string{"The new rows are on", "The new rows are not yet on", "No answer came from"}
 	shards := make([][]string, len(states))
+	asking := *t
+	asking.hosts = t.hosts.Lenient()
 	for _, nodes := range list.GroupBy(t.hosts.Copies(), func(n *cluster.Node) int { return n.Shard }) {
-		lacking, err := t.withoutTheirParts(ctx, nodes, []*Change{change}, sent)
+		lacking, err := asking.withoutTheirParts(ctx, nodes, []*Change{change}, sent)
 		state := len(lacking)
-		if err != nil {
+		if answers, _ := asking.hosts.Rows(ctx, nodes, "SELECT 1 AS up"); err != nil || len(answers) < len(nodes) {
 			state = 2
 		}
 		shards[state] = append(shards[state], fmt.Sprint(nodes[0].Shard))

@@ -88,10 +88,6 @@ func (t *Target) announce(ctx context.Context, b *compare.Batch, changes []*Chan
 }
 
 func (t *Target) publishOne(ctx context.Context, b *compare.Batch, change *Change, ledger *Ledger) error {
-	// A replica may have come back since.
-	if err := t.awaitStaging(ctx); err != nil {
-		return err
-	}
 	if change.drops() && t.way != byInserting && !t.isDryRun() {
 		versions, err := t.versions(ctx, []*Change{change})
 		if err != nil {
