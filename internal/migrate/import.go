@@ -43,6 +43,9 @@ func Import(ctx context.Context, client *clickhouse.Client, options ImportOption
 		}
 		j.isNew = options.DryRun
 	}
+	if j.Hosts.ReachesOthers && !j.Hosts.IsDistributed() {
+		fmt.Fprintf(log, "Only the connected shard's %s is loaded. To spread the rows, import into a Distributed table, which --create --cluster makes\n", j.Mapping.Target)
+	}
 	err = table.Alone(ctx, func(ctx context.Context) error {
 		return j.eachBatch(ctx, log, func(ctx context.Context, b *compare.Batch) error { return j.load(ctx, b, table, options) })
 	})

@@ -110,7 +110,7 @@ func (j *job) verdict(b *compare.Batch, pieces []*compare.Piece, objection strin
 	counts := list.Map([]compare.Fingerprint{inSource, inTarget}, func(f compare.Fingerprint) string {
 		return report.Count(f.Rows) + " rows with " + report.Count(f.Members) + " members"
 	})
-	switch entry.Keys = piece.Keys; {
+	switch entry.Keys = piece.Keys[:min(len(piece.Keys), compare.KeysShown)]; {
 	case objection != "":
 		entry.Action, entry.Error, entry.Keys = report.Failed, objection, nil
 	case len(faults) > 0:

@@ -11,7 +11,8 @@ import (
 	"github.com/chroaring/chroaring/internal/migrate/mapping"
 )
 
-const keysShown = 5
+// KeysShown is the most keys that a report gives for a piece.
+const KeysShown = 5
 
 // ByKey looks closer at pieces whose fingerprints differ. It finds those that
 // differ only in how rows have merged, and for the others a few keys that differ.
@@ -49,7 +50,7 @@ func (c Comparer) findKeys(ctx context.Context, b *Batch, pieces []*Piece, state
 
 // addKeys gives each piece the first few of a query's keys for it.
 func (c Comparer) addKeys(ctx context.Context, b *Batch, query string) error {
-	rows, err := c.Session.Rows(ctx, fmt.Sprintf("%s LIMIT %d BY __partition, __slot", query, keysShown))
+	rows, err := c.Session.Rows(ctx, fmt.Sprintf("%s LIMIT %d BY __partition, __slot", query, KeysShown))
 	for _, row := range rows {
 		piece := b.byPlace[mapping.Place{Partition: row[0], Slot: row[1]}]
 		piece.Keys = slices.Compact(slices.Sorted(slices.Values(append(piece.Keys, row[2]))))

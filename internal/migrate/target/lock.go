@@ -23,6 +23,9 @@ import (
 // A killed import's lock lasts until the server fails to write to it.
 const lockPatience = 5 * time.Second
 
+// This gives a row only once a second, since each would cross the network.
+const quietlyEndless = "SELECT number FROM numbers() WHERE sleepEachRow(0.05) + number % 20 = 0"
+
 // ErrLockLost ends an import that can no longer be sure to be the only one.
 var ErrLockLost = errors.New("the import lost its lock")
 
@@ -90,13 +93,13 @@ func (t *Target) lockNodes(ctx context.Context, _ func(error)) (release func(), 
 	release = func() {}
 	if t.hosts.IsDistributed() {
 		// It ends if any node dies. That is no reason to stop, and our own server's lock still shows.
-		if release, err = t.hold(ctx, own, t.hosts.On(t.hosts.Live(), clickhouse.Endless), func(error) {}); err != nil {
+		if release, err = t.hold(ctx, own, t.hosts.On(t.hosts.Live(), quietlyEndless), func(error) {}); err != nil {
 			return nil, err
 		}
 	}
 	// Two that see each other must not both give up.
 	deadline := time.Now().Add(lockPatience + mathrand.N(lockPatience/2))
-	for ; ; time.Sleep(50 * time.Millisecond) {
+	for pause := 20 * time.Millisecond; ; pause = min(2*pause, lockPatience/10) {
 		rows, err := t.hosts.Rows(ctx, t.hosts.Live(), "SELECT DISTINCT initial_query_id FROM system.processes WHERE startsWith(initial_query_id, "+chsql.Quote(t.lockID())+")")
 		rivals := list.Filter(rows, func(row cluster.Row) bool {
 			return row.Cells[0] != own && (row.Cells[0] != t.lockID() || !row.Node.IsConnected)
@@ -114,6 +117,7 @@ func (t *Target) lockNodes(ctx context.Context, _ func(error)) (release func(), 
 			release()
 			return nil, err
 		}
+		time.Sleep(pause)
 	}
 }
 
