@@ -61,7 +61,9 @@ func open(ctx context.Context, client *clickhouse.Client, options ImportOptions,
 		return nil, err
 	}
 	j.Readers = j.Hosts.Readers
-	if err := j.Mapping.Route(j.Hosts.Weights); err != nil {
+	if err := j.acceptSourceTable(ctx); err != nil {
+		return nil, err
+	} else if err := j.Mapping.Route(j.Hosts.Weights); err != nil {
 		return nil, err
 	} else if err := engine.Check(ctx, j.Session, log, j.Hosts, j.Mapping.Source.Cluster()); err != nil {
 		return nil, err

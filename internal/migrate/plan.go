@@ -105,7 +105,7 @@ func (j *job) report(p plan) {
 	if entry.Action = p.action; p.Refusal != "" {
 		entry.Action, entry.Error = report.Failed, p.Refusal
 	}
-	if p.Refusal == "" && len(p.Steps) > 0 {
+	if p.Refusal == "" && len(p.Steps) > 0 && p.action != report.Replaced {
 		entry.AlreadyOn = j.shardsLeftAlone(p)
 	}
 	if p.Refusal == "" && p.action != report.Replaced {

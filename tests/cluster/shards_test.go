@@ -229,6 +229,26 @@ func TestShards(t *testing.T) {
 		s.requireShards("1 0 [9] 1, 2 0 [1] 1, 2 2 [1] 1", "1 1 [9] 1, 2 1 [2] 1, 2 3 [2] 1, 9 1 [7] 1")
 	})
 
+	s.run("a TTL on one shard", func(s site) {
+		s.distribute(replicated, harness.Sharded, "tag")
+		s.write("dt=2020-01-01", "0=1", "1=2")
+		s.on(2, 1).exec("ALTER TABLE DB.local MODIFY TTL dt + INTERVAL 1 DAY SETTINGS alter_sync = 2")
+		s.importFails("TTL would delete")
+		s.requireShards("", "")
+	})
+
+	s.run("a table as the source", func(s site) {
+		s.distribute(replicated, harness.Sharded, "tag")
+		s.exec("SYSTEM STOP FETCHES DB.local")
+		s.on(1, 2).exec("INSERT INTO DB.local SELECT '2027-01-01', 0, bitmapBuild([toUInt64(1)]), 1")
+		s.importFails("both keep their rows in", "--from", "DB.local", "--replace")
+		copying := []string{"--from", "DB.tags", "--to", "DB.copy", "--create", "--setting", "receive_timeout=2"}
+		s.importFails("has not caught up", copying...)
+		s.exec("SYSTEM START FETCHES DB.local")
+		s.imports(copying[:5]...)
+		require.Equal(s.t, "1 0 [1] 1", s.rows("copy"))
+	})
+
 	s.run("what cannot be right is refused", func(s site) {
 		s.write(day1, "0=1")
 		s.distribute(plain, harness.Sharded, "tag")

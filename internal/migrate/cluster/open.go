@@ -86,8 +86,9 @@ func (h *Hosts) Inspect(ctx context.Context) error {
 
 func (h *Hosts) readTables(ctx context.Context) error {
 	stored := h.Table.Stored
-	rows, err := h.Rows(ctx, h.Live(), fmt.Sprintf("SELECT * FROM (SELECT toString(groupArray((name, type))) AS structure FROM system.columns WHERE %s) AS typed CROSS JOIN (%s) AS described",
-		stored.Is("table"), clickhouse.TableQuery(stored)))
+	// The columns' definitions, with their defaults and TTLs, are what comes before the engine.
+	rows, err := h.Rows(ctx, h.Live(), fmt.Sprintf(`SELECT * FROM (SELECT extract(create_table_query, '(?s)( \\(.*?\\)) ENGINE = ') AS structure FROM system.tables WHERE %s) AS typed
+		CROSS JOIN (%s) AS described`, stored.Is("name"), clickhouse.TableQuery(stored)))
 	if err != nil {
 		return err
 	}
@@ -104,7 +105,7 @@ func (h *Hosts) readTables(ctx context.Context) error {
 		if shapes[node] == "" {
 			return fmt.Errorf("%s has no table %s", node, stored)
 		} else if shapes[node] != shapes[first] && shapes[first] != "" {
-			return fmt.Errorf("%s differs between %s and %s, in its columns, engine or keys", stored, first, node)
+			return fmt.Errorf("%s differs between %s and %s, in its columns, indexes, engine or keys", stored, first, node)
 		}
 		h.isDirect = h.isDirect || node.table.Clauses != first.table.Clauses || node.engineFor("") != first.engineFor("")
 	}
@@ -163,6 +164,14 @@ func (h *Hosts) RequireCopies() error {
 			return fmt.Errorf("the cluster has internal_replication on, so only one of %s gets a row, but %s is not replicated. Use a Replicated%s, or turn that off",
 				names(nodes), h.Table.Stored, h.Table.Engine)
 		}
+	}
+	return nil
+}
+
+// Stale returns a node that answers queries but cannot follow its other replicas, or nil.
+func (h *Hosts) Stale() *Node {
+	if at := slices.IndexFunc(h.Nodes, func(n *Node) bool { return !n.IsLive && n.self != "" }); at >= 0 {
+		return h.Nodes[at]
 	}
 	return nil
 }

@@ -85,9 +85,13 @@ func (t *Target) keepOthers(ctx context.Context, b *compare.Batch, changes []*Ch
 	sums := func(from string, sign int, condition string) string {
 		return fmt.Sprintf("SELECT %s AS __partition, %d * toInt256(cityHash64(%s, %s)) AS __sum FROM %s%s", t.mapping.Label(), sign, t.mapping.Key(), members, from, chsql.Where(condition))
 	}
+	reason := writtenMeanwhile
+	if len(t.hosts.Copies()) > len(t.hosts.Readers) {
+		reason += ". If this stays, a shard's replicas differ in the rows that are to be kept, and you must choose which is right"
+	}
 	// New rows are all in places that are either replaced, or that the target has nothing in.
 	copies := chsql.And(t.inPartitions(pending(changes)), "NOT ifNull("+chsql.And(t.comparer.Within(b, piecesOf(pending(changes), func(Step) bool { return true }))...)+", 0)")
-	return t.refuse(ctx, changes, fmt.Sprintf("SELECT __partition, '' FROM (%s UNION ALL %s) GROUP BY __partition HAVING sum(__sum) != 0", sums(from, 1, staying), sums(t.staging().SQL(), -1, copies)), writtenMeanwhile)
+	return t.refuse(ctx, changes, fmt.Sprintf("SELECT __partition, '' FROM (%s UNION ALL %s) GROUP BY __partition HAVING sum(__sum) != 0", sums(from, 1, staying), sums(t.staging().SQL(), -1, copies)), reason)
 }
 
 const writtenMeanwhile = "the partition was written to while its other rows were copied, so it was left as it was. Run the command again"

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	mathrand "math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -97,8 +96,7 @@ func (t *Target) lockNodes(ctx context.Context, _ func(error)) (release func(), 
 			return nil, err
 		}
 	}
-	// Two that see each other must not both give up.
-	deadline := time.Now().Add(lockPatience + mathrand.N(lockPatience/2))
+	began := time.Now()
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, lockPatience/10) {
 		rows, err := t.hosts.Rows(ctx, t.hosts.Live(), "SELECT DISTINCT initial_query_id FROM system.processes WHERE startsWith(initial_query_id, "+chsql.Quote(t.lockID())+")")
 		rivals := list.Filter(rows, func(row cluster.Row) bool {
@@ -108,7 +106,12 @@ func (t *Target) lockNodes(ctx context.Context, _ func(error)) (release func(), 
 		if err == nil && len(rivals) == 0 && (shown == len(t.hosts.Live()) || !t.hosts.IsDistributed()) {
 			return release, nil
 		}
-		if isLate := time.Now().After(deadline); err == nil && isLate && len(rivals) > 0 {
+		// Of two that see each other, the one with the lower ID waits for the other to give up.
+		patience := lockPatience
+		if t.hosts.IsDistributed() && !slices.ContainsFunc(rivals, func(row cluster.Row) bool { return row.Cells[0] != t.lockID() && row.Cells[0] < own }) {
+			patience *= 2
+		}
+		if isLate := time.Since(began) > patience; err == nil && isLate && len(rivals) > 0 {
 			err = t.busy(strings.TrimSuffix(" on "+rivals[0].Node.Name, " on "), rivals[0].Cells[0])
 		} else if err == nil && isLate {
 			err = fmt.Errorf("%w: not every node has taken the import's lock", cluster.ErrUnavailable)

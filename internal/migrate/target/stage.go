@@ -150,7 +150,7 @@ func (t *Target) refuseDoomedRows(ctx context.Context, _ *compare.Batch, changes
 			return err
 		}
 	}
-	if !strings.Contains(t.table.Clauses, " TTL ") {
+	if !slices.ContainsFunc(t.hosts.Nodes, func(n *cluster.Node) bool { return strings.Contains(n.Clauses(), " TTL ") }) {
 		return nil
 	}
 	return refuse("_part IN (SELECT name FROM system.parts WHERE toUInt32(delete_ttl_info_min) BETWEEN 1 AND toUInt32(now()) AND "+t.staging().Is("table")+")",
