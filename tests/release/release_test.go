@@ -6,6 +6,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"encoding/json"
+	"encoding/xml"
 	"fmt"
 	"io/fs"
 	"os"
@@ -105,27 +106,61 @@ func TestDemo(t *testing.T) {
 	require.Equal(t, []string{"tag1  [1,2,3,4,6]", "tag2  [1,5,6]", "[1,6]", "[1,2,3,4,5,6]", tag2}, results)
 }
 
-// No Docker engine is needed for this, and none is run.
-func TestComposeFile(t *testing.T) {
+type composeService struct {
+	Build       struct{ Dockerfile, Target string }
+	Environment map[string]string
+	Volumes     []struct{ Source string }
+	Ports       []struct {
+		HostIP string `json:"host_ip"`
+	}
+}
+
+// composeServices checks what all of a profile's services must meet. No Docker
+// engine is needed for this, and none is run.
+func composeServices(t *testing.T, profile string) map[string]composeService {
 	compose, err := harness.CondaProgram("docker-compose", "docker-compose")
 	harness.Need(t, err)
-	var config struct {
-		Services map[string]struct {
-			Build struct{ Dockerfile, Target string }
-			Ports []struct {
-				HostIP string `json:"host_ip"`
-			}
+	var config struct{ Services map[string]composeService }
+	require.NoError(t, json.Unmarshal([]byte(in(t, harness.Root(), "CLICKHOUSE_PASSWORD=x", compose, "--profile", profile, "config", "--format", "json")), &config))
+	for name, service := range config.Services {
+		if name != "keeper" {
+			dockerfile, err := os.ReadFile(filepath.Join(harness.Root(), service.Build.Dockerfile))
+			require.NoError(t, err)
+			require.Contains(t, string(dockerfile), " AS "+service.Build.Target+"\n")
 		}
-	}
-	require.NoError(t, json.Unmarshal([]byte(in(t, harness.Root(), "CLICKHOUSE_PASSWORD=x", compose, "--profile", "tests", "config", "--format", "json")), &config))
-	require.Len(t, config.Services, 2)
-	require.Len(t, config.Services["clickhouse"].Ports, 2)
-	for _, service := range config.Services {
-		dockerfile, err := os.ReadFile(filepath.Join(harness.Root(), service.Build.Dockerfile))
-		require.NoError(t, err)
-		require.Contains(t, string(dockerfile), " AS "+service.Build.Target+"\n")
 		for _, port := range service.Ports {
 			require.Equal(t, "127.0.0.1", port.HostIP)
+		}
+		for _, volume := range service.Volumes {
+			require.FileExists(t, volume.Source)
+		}
+	}
+	return config.Services
+}
+
+func TestComposeFile(t *testing.T) {
+	services := composeServices(t, "tests")
+	require.Len(t, services, 2)
+	require.Len(t, services["clickhouse"].Ports, 2)
+}
+
+func TestComposeCluster(t *testing.T) {
+	services := composeServices(t, "cluster")
+	require.Empty(t, services["keeper"].Ports)
+	var config struct {
+		Shards []struct {
+			Hosts []string `xml:"replica>host"`
+		} `xml:"remote_servers>sharded>shard"`
+	}
+	text, err := os.ReadFile(services["shard1-a"].Volumes[0].Source)
+	require.NoError(t, err)
+	require.NoError(t, xml.Unmarshal(text, &config))
+	require.Len(t, config.Shards, 2)
+	for i, shard := range config.Shards {
+		require.Len(t, shard.Hosts, 2)
+		for _, host := range shard.Hosts {
+			environment := services[host].Environment
+			require.Equal(t, []string{fmt.Sprint(i + 1), host, "x"}, []string{environment["SHARD"], environment["REPLICA"], environment["CLICKHOUSE_PASSWORD"]})
 		}
 	}
 }
