@@ -14,7 +14,7 @@ type attempt struct {
 	counts     tally
 }
 
-func attemptSeed(s *server, seed uint64) *attempt {
+func attemptSeed(s *site, seed uint64) *attempt {
 	a := &attempt{counts: tally{}}
 	done := make(chan struct{})
 	go func() {

@@ -75,8 +75,7 @@ func (s *shape) drawSortingKey(d dice) {
 	}
 }
 
-// ddl takes the settings that only some versions need.
-func (s shape) ddl(table string, settings ...string) string {
+func (s shape) columnList() string {
 	var columns []string
 	for _, column := range sortedKeys(s.types) {
 		definition := column + " " + s.types[column]
@@ -87,12 +86,17 @@ func (s shape) ddl(table string, settings ...string) string {
 		}
 		columns = append(columns, definition)
 	}
+	return fmt.Sprintf("(%s, %s AggregateFunction(groupBitmap, %s))", strings.Join(columns, ", "), bitmapColumn, s.element)
+}
+
+// ddl takes the settings that only some versions need.
+func (s shape) ddl(table, engine string, settings ...string) string {
 	partition := ""
 	if len(s.partitionBy) > 0 {
 		partition = " PARTITION BY (" + strings.Join(s.partitionBy, ", ") + ")"
 	}
-	return fmt.Sprintf("CREATE TABLE %s (%s, %s AggregateFunction(groupBitmap, %s)) ENGINE = %s%s ORDER BY (%s) SETTINGS %s",
-		table, strings.Join(columns, ", "), bitmapColumn, s.element, s.engine, partition, strings.Join(s.key, ", "),
+	return fmt.Sprintf("CREATE TABLE %s %s ENGINE = %s%s ORDER BY (%s) SETTINGS %s",
+		table, s.columnList(), engine, partition, strings.Join(s.key, ", "),
 		strings.Join(append(settings, "allow_nullable_key = 1"), ", "))
 }
 
@@ -115,11 +119,7 @@ func drawResidents(d dice, w *warehouse, s shape) []row {
 func (s shape) insert(table string, r row) string {
 	var literals []string
 	for _, column := range sortedKeys(s.types) {
-		if column == timeColumn {
-			literals = append(literals, "toDateTime("+r.cells[column].text+")")
-		} else {
-			literals = append(literals, r.cells[column].literal())
-		}
+		literals = append(literals, r.cells.literal(column))
 	}
 	return fmt.Sprintf("INSERT INTO %s SELECT %s, bitmapBuild(CAST(%s AS Array(%s)))", table, strings.Join(literals, ", "), arrayLiteral(r.members), s.element)
 }

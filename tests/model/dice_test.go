@@ -6,7 +6,11 @@ import "math/rand/v2"
 // or a seed would not mean the same case for every binary.
 type dice struct{ *rand.Rand }
 
-func newDice(seed uint64) dice { return dice{rand.New(rand.NewPCG(seed, 0))} }
+// newDice gives a seed one set of dice for the case, and one for where it runs. So the
+// throws for a cluster leave a seed's warehouse and commands as they are on one server.
+func newDice(seed uint64) (forCase, forPlaces dice) {
+	return dice{rand.New(rand.NewPCG(seed, 0))}, dice{rand.New(rand.NewPCG(seed, 1))}
+}
 
 func (d dice) percent(chance int) bool { return d.IntN(100) < chance }
 

@@ -81,7 +81,10 @@ func expectPartition(g *reading, name string, source, held []row, past history) 
 		e.wholes = wholes
 	}
 	if sound := filter(e.wholes, func(rows []row) bool { return !g.shape.losesInMerge(rows) }); len(sound) < len(e.wholes) {
-		if e.wholes = sound; len(sound) == 0 {
+		if !g.shape.scatters { // otherwise each shard is checked afterwards
+			e.wholes = sound
+		}
+		if len(e.wholes) == 0 {
 			e.require(mergeLoses)
 		}
 		e.allow(mergeLoses)

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// writeFiles makes the folder root hold the warehouse, and nothing else.
-func (w *warehouse) writeFiles(t require.TestingT, s *server, root string) {
+// contents returns the bytes of the warehouse's files, by path.
+func (w *warehouse) contents(t require.TestingT, s *server) map[string]string {
 	contents := map[string]string{}
 	for _, f := range w.files {
 		folder, content := w.folderPath(f.folder), w.encode(t, s, f)
@@ -30,6 +30,11 @@ func (w *warehouse) writeFiles(t require.TestingT, s *server, root string) {
 	if w.isDelta {
 		contents["_delta_log/00000000000000000000.json"] = `{"protocol":{"minReaderVersion":1,"minWriterVersion":2}}` + "\n"
 	}
+	return contents
+}
+
+// writeFiles makes the folder root hold these files, and nothing else.
+func writeFiles(t require.TestingT, root string, contents map[string]string) {
 	require.NoError(t, os.RemoveAll(root))
 	for name, content := range contents {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))

@@ -37,6 +37,9 @@ type killPoint struct {
 	delay     time.Duration
 }
 
+// A load into a cluster has about this many more statements that write.
+const clusterStatements = 8
+
 func drawKillPoint(d dice) *killPoint {
 	return &killPoint{d.upTo(7), time.Duration(d.IntN(3)*d.IntN(4000)) * time.Microsecond}
 }

@@ -79,7 +79,7 @@ func (g *reading) readFile(f *file) {
 			continue
 		}
 		stored, fits := g.shape.store(g.derive(source.cells))
-		r := row{source.id, stored, source.members}
+		r := row{id: source.id, cells: stored, members: source.members}
 		partition := g.partition(g.shape.partitionOf(r))
 		isBad := source.badBlob || !g.shape.holdsMembers(r.members)
 		switch {

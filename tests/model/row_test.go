@@ -53,10 +53,19 @@ func (c cells) of(columns []string) string {
 	return strings.Join(parts, " ")
 }
 
+func (c cells) literal(column string) string {
+	if column == timeColumn && c[column].valid {
+		return "toDateTime(" + c[column].text + ")"
+	}
+	return c[column].literal()
+}
+
 type row struct {
 	id      int // which row of the source this is; 0 if it was read from the target
 	cells   cells
 	members []uint64 // ascending
+
+	shard, replica int // where it was read
 }
 
 func (r row) String() string {

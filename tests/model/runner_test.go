@@ -8,13 +8,10 @@ import (
 	"testing"
 )
 
-// A case often waits for the server, so a few at once keep two cores busy.
-const casesAtOnce = 4
-
-// runner runs seeds on one server, and outlasts its crashes.
+// runner runs seeds on one site, and outlasts its crashes.
 type runner struct {
 	t      *testing.T
-	server *server
+	site   *site
 	mutex  sync.Mutex // guards counts
 	counts tally
 }
@@ -38,11 +35,11 @@ func (r *runner) runAll(seeds []uint64) {
 
 func (r *runner) runUntilCrash(queue <-chan uint64) (interrupted []uint64) {
 	var workers sync.WaitGroup
-	for range casesAtOnce {
+	for range r.site.casesAtOnce {
 		workers.Go(func() {
 			for seed := range queue {
-				a := attemptSeed(r.server, seed)
-				crashed := len(a.problems) > 0 && !r.server.answers()
+				a := attemptSeed(r.site, seed)
+				crashed := len(a.problems) > 0 && len(r.site.crashed()) > 0
 				r.mutex.Lock()
 				if crashed {
 					interrupted = append(interrupted, seed)
@@ -60,26 +57,28 @@ func (r *runner) runUntilCrash(queue <-chan uint64) (interrupted []uint64) {
 
 // runAlone fails a seed that crashes the server again, with no other case to blame.
 func (r *runner) runAlone(seed uint64) {
-	a := attemptSeed(r.server, seed)
+	a := attemptSeed(r.site, seed)
 	r.report(seed, a)
-	if !r.server.answers() {
+	if len(r.site.crashed()) > 0 {
 		r.recoverFromCrash(seed)
 	}
 }
 
 func (r *runner) recoverFromCrash(seeds ...uint64) {
-	r.t.Logf("ClickHouse crashed or hung during the seeds %v:\n%s", seeds, r.server.crashReport())
-	r.counts.add("restarts of ClickHouse", r.server.Engine, 1)
-	r.server.restart(r.t)
+	for _, node := range r.site.crashed() {
+		r.t.Logf("ClickHouse crashed or hung during the seeds %v:\n%s", seeds, node.crashReport())
+		r.counts.add("restarts of ClickHouse", r.site.name, 1)
+		node.restart(r.t)
+	}
 }
 
 func (r *runner) report(seed uint64, a *attempt) {
 	r.counts.addAll(a.counts)
 	if len(a.problems) == 0 {
-		r.counts.add("cases", "passed on "+r.server.Engine, 1)
+		r.counts.add("cases", "passed on "+r.site.name, 1)
 		return
 	}
-	r.counts.add("cases", "failed on "+r.server.Engine, 1)
-	replay := fmt.Sprintf("CHROARING_MODEL_SEED=%d CHROARING_MODEL_CASES=1 CHROARING_TEST_ENGINE=%s make test-model", seed, r.server.Engine)
+	r.counts.add("cases", "failed on "+r.site.name, 1)
+	replay := fmt.Sprintf(r.site.replay, seed)
 	r.t.Errorf("seed %d: %s\nTo replay: %s\n%s", seed, strings.Join(slices.Compact(a.problems), "; "), replay, &a.transcript)
 }

@@ -16,25 +16,26 @@ import (
 	"github.com/chroaring/chroaring/tests/harness"
 )
 
-// server is one ClickHouse that many cases share, each in a database of its own.
+// A query of the model's that takes longer has hung.
+const queryTimeout = 30 * time.Second
+
+// server is one ClickHouse, as the model reaches it over HTTP.
 type server struct {
 	*harness.Server
 	web         *http.Client
 	unreachable atomic.Bool // since it last started
 }
 
-// The embedded 25.8 never counts an ORC file's memory as freed, and would reach
-// its limit after a few hundred files.
-const serverConfig = `<timezone>UTC</timezone>
-<logger><console>1</console><level>fatal</level></logger>
-<max_server_memory_usage_to_ram_ratio>10000</max_server_memory_usage_to_ram_ratio>`
-
-func startServer(t *testing.T, engine string) *server {
-	options := harness.Options{Engine: engine, Binary: os.Getenv("CHROARING_MODEL_BINARY"), Config: serverConfig}
-	s := &server{Server: harness.Start(t, options), web: &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: casesAtOnce}}}
-	// The embedded engine has no CREATE USER, and reads this file only when it starts.
+// adopt gives a running server the model's users.
+func adopt(t *testing.T, started *harness.Server) *server {
+	s := &server{Server: started, web: &http.Client{Timeout: queryTimeout, Transport: &http.Transport{MaxIdleConnsPerHost: clusterCasesAtOnce}}}
 	require.NoError(t, os.WriteFile(filepath.Join(s.Dir, "users.xml"), []byte(usersXML()), 0o644))
-	s.restart(t)
+	// The embedded engine has no CREATE USER, and reads that file only when it starts.
+	if s.Engine == harness.CurrentEngine {
+		s.restart(t)
+	} else if s.sql(t, "SYSTEM RELOAD CONFIG"); s.readFirstORC() != nil {
+		s.restart(t)
+	}
 	s.requireProfilesApply(t)
 	return s
 }

@@ -18,6 +18,7 @@ type shape struct {
 	engine      string
 	key         []string
 	partitionBy []string // columns, or byMonth
+	scatters    bool     // rows that share a key may be on different shards, where they never merge
 }
 
 const (

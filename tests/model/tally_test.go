@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -37,6 +38,16 @@ func (t tally) addCommand(command string, ended ending, v verdict) {
 		if t["cases with a fault"][f.kind] == 0 {
 			t.add("cases with a fault", f.kind, 1)
 		}
+	}
+}
+
+func (t tally) addPlacement(p placement, leftToImport bool) {
+	if p.topology == oneServer {
+		return
+	}
+	t.add("targets", strings.TrimSuffix(string(p.topology)+", "+p.cluster, ", "), 1)
+	if p.isDistributed() && !leftToImport {
+		t.add("sharding keys", cmp.Or(p.shardingKey, "none"), 1)
 	}
 }
 

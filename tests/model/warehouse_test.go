@@ -25,6 +25,7 @@ type warehouse struct {
 	repeatsKeys  bool
 	hasNulls     bool
 	hasOddValues bool // numbers that fit only some types
+	hasNegatives bool
 	hasBadBlobs  bool
 	hasBadFiles  bool
 	hasWideIDs   bool
@@ -315,7 +316,11 @@ func (w *warehouse) drawNumber(d dice, fileType string) string {
 	if w.hasOddValues && d.percent(30) {
 		return pick(d, "300", "-1", map[string]string{"Int32": "70000", "Int64": "1099511627776", "Float64": "1.75"}[fileType])
 	}
-	return strconv.Itoa(d.upTo(100))
+	number := d.upTo(100)
+	if w.hasNegatives {
+		number -= 60
+	}
+	return strconv.Itoa(number)
 }
 
 func (w *warehouse) filesIn(folder cells) []*file {
