@@ -51,6 +51,9 @@ func main() {
 	if wanted("import") {
 		single = append(single, timeMigration(server)...)
 	}
+	if wanted("cluster") {
+		single = append(single, timeCluster()...)
+	}
 	text := report(server, results, single)
 	fmt.Print(text)
 	if *write {

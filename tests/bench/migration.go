@@ -21,11 +21,7 @@ func timeMigration(server *harness.Server) []figure {
 	const days = 10
 	var figures []figure
 	for _, shape := range corpus.Shapes()[:4] {
-		_, rows := shape.Rows(*seed, *size*11/10)
-		load(server, "blobs", input{"legacy64": rows})
-		for day := range days {
-			writeParquet(server, fmt.Sprintf("%s/dt=%d", shape.Name, day), "SELECT rowNumberInAllBlocks() AS tag, legacy64 AS users FROM blobs")
-		}
+		writeDays(server, shape, days, *size*11/10)
 		t := timeImport(server, shape.Name, 1, settleMemory)
 		figures = append(figures, figure{
 			fmt.Sprintf("`import` of %.1f GB, %s, over the bare INSERT (%.1f s)", float64(*size)*1.1*days/1e9, shape.Name, t["bare"].Seconds()),
@@ -48,6 +44,15 @@ func timeMigration(server *harness.Server) []figure {
 		fmt.Sprintf("`import` of 1,000 small partitions (%.1f s), over 100", byCount[1000]["import"].Seconds()),
 		multiple(float64(byCount[1000]["import"]) / float64(byCount[100]["import"])),
 	})
+}
+
+// writeDays fills a folder named after the shape.
+func writeDays(server *harness.Server, shape corpus.Shape, days, dayBytes int) {
+	_, rows := shape.Rows(*seed, dayBytes)
+	load(server, "blobs", input{"legacy64": rows})
+	for day := range days {
+		writeParquet(server, fmt.Sprintf("%s/dt=%d", shape.Name, day), "SELECT rowNumberInAllBlocks() AS tag, legacy64 AS users FROM blobs")
+	}
 }
 
 func writeParquet(server *harness.Server, folder, rows string) {

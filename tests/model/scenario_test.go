@@ -131,6 +131,11 @@ func (c *scenario) importThroughKill(r request) {
 	if !c.dice.percent(30) || !first.survivesKilledClients() {
 		point = nil
 	}
+	if late := pick(c.places, c.target.holders()...); c.places.percent(20) && c.target.isReplicated() && c.target.exists {
+		c.t.note("a replica is late:%s", c.remark(late))
+		c.t.counts.add("commands", "import meets a late replica", 1)
+		defer c.target.holdBack(c.t, late)()
+	}
 	if c.command(r, first, point).killed || c.isTorn {
 		c.command(r, second, nil)
 	}
