@@ -43,11 +43,14 @@ func (r *runner) runUntilCrash(queue <-chan uint64) (interrupted []uint64) {
 				r.mutex.Lock()
 				if crashed {
 					interrupted = append(interrupted, seed)
-					r.mutex.Unlock()
+				} else {
+					r.report(seed, a)
+				}
+				mustRecover := len(interrupted) > 0
+				r.mutex.Unlock()
+				if mustRecover {
 					return
 				}
-				r.report(seed, a)
-				r.mutex.Unlock()
 			}
 		})
 	}

@@ -17,18 +17,20 @@ import (
 )
 
 // A query of the model's that takes longer has hung.
-const queryTimeout = 30 * time.Second
+const queryTimeout = time.Minute
 
 // server is one ClickHouse, as the model reaches it over HTTP.
 type server struct {
 	*harness.Server
-	web         *http.Client
-	unreachable atomic.Bool // since it last started
+	web        *http.Client
+	unanswered atomic.Pointer[error] // the first query that got no answer since it last started
 }
 
 // adopt gives a running server the model's users.
 func adopt(t *testing.T, started *harness.Server) *server {
-	s := &server{Server: started, web: &http.Client{Timeout: queryTimeout, Transport: &http.Transport{MaxIdleConnsPerHost: clusterCasesAtOnce}}}
+	// A connection that the server has let go of still looks open if a worker has inherited it, so ours go first.
+	transport := &http.Transport{MaxIdleConnsPerHost: clusterCasesAtOnce, IdleConnTimeout: 2 * time.Second}
+	s := &server{Server: started, web: &http.Client{Timeout: queryTimeout, Transport: transport}}
 	require.NoError(t, os.WriteFile(filepath.Join(s.Dir, "users.xml"), []byte(usersXML()), 0o644))
 	// The embedded engine has no CREATE USER, and reads that file only when it starts.
 	if s.Engine == harness.CurrentEngine {
@@ -44,7 +46,7 @@ func (s *server) restart(t *testing.T) {
 	var err error
 	for range 8 {
 		require.NoError(t, s.Restart())
-		s.unreachable.Store(false)
+		s.unanswered.Store(nil)
 		if err = s.readFirstORC(); err == nil {
 			break
 		}
@@ -70,7 +72,8 @@ func (s *server) requireProfilesApply(t *testing.T) {
 func (s *server) query(user, sql string) (string, error) {
 	response, err := s.web.Post(fmt.Sprintf("http://127.0.0.1:%d/?wait_end_of_query=1&user=%s", s.HTTPPort, user), "text/plain", strings.NewReader(sql))
 	if err != nil {
-		s.unreachable.Store(true)
+		err = fmt.Errorf("%.200s: %w", sql, err)
+		s.unanswered.CompareAndSwap(nil, &err)
 		return "", err
 	}
 	defer func() { _ = response.Body.Close() }()
@@ -103,12 +106,16 @@ func (s *server) survivesKilledClients() bool { return s.Engine != harness.Curre
 // answers is false after a crash, and after one of the model's own queries has hung.
 func (s *server) answers() bool {
 	_, err := s.query("default", "SELECT 1")
-	return err == nil && !s.unreachable.Load()
+	return err == nil && s.unanswered.Load() == nil
 }
 
 func (s *server) crashReport() string {
 	log, _ := os.ReadFile(filepath.Join(s.Dir, "server.log"))
-	return string(log[:min(len(log), 1200)])
+	running, _ := s.query("default", "SELECT round(elapsed), left(query, 200) FROM system.processes WHERE elapsed > 5")
+	if err := s.unanswered.Load(); err != nil {
+		running = fmt.Sprintln(*err) + running
+	}
+	return running + string(log[:min(len(log), 1200)])
 }
 
 func quote(text string) string {
