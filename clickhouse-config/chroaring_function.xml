@@ -2,7 +2,7 @@
   chroaring's SQL functions. Put this file beside the server's config.xml, and
   the chroaring binary in its user_scripts folder.
 
-  Before ClickHouse 24.8, change the type of bitmapToRoaring's first argument
+  Before ClickHouse 24.8, change the type of each argument named bitmap
   from Dynamic to Nullable(String).
 
   If you pipe a command's output through another program, remove its lend-pages flag.
@@ -358,10 +358,26 @@
     </function>
     <function>
         <name>roaringFromSpark</name>
-        <argument><name>bitmap</name><type>Nullable(String)</type></argument>
+        <argument><name>bitmap</name><type>Dynamic</type></argument>
         <argument><name>bucket</name><type>Nullable(Int64)</type></argument>
         <return_type>String</return_type>
         <command>chroaring udf roaringFromSpark --max-blob-size=4294967296 --lend-pages</command>
+        <type>executable_pool</type>
+        <format>RowBinaryWithNamesAndTypes</format>
+        <send_chunk_header>1</send_chunk_header>
+        <stderr_reaction>throw</stderr_reaction>
+        <deterministic>1</deterministic>
+        <pool_size>0</pool_size>
+        <command_read_timeout>120000</command_read_timeout>
+        <command_write_timeout>120000</command_write_timeout>
+        <max_command_execution_time>120</max_command_execution_time>
+    </function>
+    <function>
+        <name>roaringSplit</name>
+        <argument><name>blob</name><type>Nullable(String)</type></argument>
+        <argument><name>bits</name><type>Nullable(Int64)</type></argument>
+        <return_type>Array(Tuple(range UInt64, blob String))</return_type>
+        <command>chroaring udf roaringSplit --max-blob-size=4294967296 --lend-pages</command>
         <type>executable_pool</type>
         <format>RowBinaryWithNamesAndTypes</format>
         <send_chunk_header>1</send_chunk_header>

@@ -9,12 +9,13 @@ import (
 
 // Error says why a blob was refused. Its text is one line.
 type Error struct {
-	Kind     error    // ErrInvalid or ErrRange
+	Kind     error    // ErrInvalid, ErrRange, or ErrUnsupported for too many pieces
 	Format   Format   // the named format, or the reading that got furthest; Auto if none began
 	Wrappers Wrappers // layers peeled off before reading
 	Offset   int      // for ErrInvalid: where, in the bytes inside the wrappers
 	Rule     string   // what is wrong
 	Hint     string   // the likely cause, if one is known
+	Swapped  bool     // the cause seems to be byte-swapped bucket keys
 	Length   int      // of the whole blob
 	Head     []byte   // the blob's first bytes, by which its row can be found
 }

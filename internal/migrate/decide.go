@@ -81,7 +81,7 @@ func (p policy) objection(shares []*compare.Share) string {
 		} else if firstBad == "" {
 			firstBad = share.FirstBad
 		}
-		bad, all, allBad = bad+share.Bad, all+share.Bad+share.Rows, allBad || good[share.Folder] == 0
+		bad, all, allBad = bad+share.Bad, all+share.Read, allBad || good[share.Folder] == 0
 	}
 	switch {
 	case bad == 0:

@@ -92,7 +92,7 @@ func (j *job) mapColumns(ctx context.Context, from chsql.Endpoint, to chsql.Tabl
 	if err != nil {
 		return nil, err
 	}
-	m, err := mapping.New(src, table, columns, options.Bitmaps, mapping.Reading{Format: options.Format, TrustKeys: options.TrustKeys})
+	m, err := mapping.New(src, table, columns, options.Bitmaps, mapping.Reading{Format: options.Format, TrustKeys: options.TrustKeys, SplitBits: options.SplitBits})
 	if err == nil && m.Merging.KeepsOne {
 		err = j.Session.Require(clickhouse.FinalWithinPartitions)
 	}
@@ -110,6 +110,9 @@ func (j *job) design(ctx context.Context, to chsql.TableName, src *source.Source
 	if err != nil {
 		return nil, nil, err
 	}
+	if options.SplitBits != nil {
+		columns = mapping.AddRange(table, columns)
+	}
 	engines, err := j.Session.Column(ctx, "SELECT engine FROM system.databases WHERE name = "+chsql.Quote(to.Database))
 	if table.DatabaseEngine = strings.Join(engines, ""); options.Cluster != "" || table.DatabaseEngine == "Replicated" {
 		table.Engine = "Replicated" + table.Engine
@@ -126,7 +129,7 @@ func (j *job) design(ctx context.Context, to chsql.TableName, src *source.Source
 		return nil, nil, err
 	}
 	cluster, err := j.Session.ExpandMacros(ctx, options.Cluster)
-	return mapping.Distribute(to, cluster, table), columns, err
+	return mapping.Distribute(to, cluster, table, options.SplitBits != nil), columns, err
 }
 
 func (j *job) placeFolders(ctx context.Context) error {

@@ -47,6 +47,9 @@ func compareFor(ctx context.Context, c compare.Comparer, b *compare.Batch, mode 
 	if mode != Append {
 		return nil
 	}
+	if err := objectToOtherSplits(ctx, c, b); err != nil {
+		return err
+	}
 	return c.Overlaps(ctx, b, list.Filter(b.Pieces(), func(p *compare.Piece) bool { return !p.Equal && p.Target.Rows > 0 }))
 }
 

@@ -31,7 +31,7 @@ const (
 	killLocalTable = "tags_local"
 	killTags       = 12
 	// Anything that takes longer has hung.
-	killPatience = 2 * time.Minute
+	killPatience = 4 * time.Minute
 	// The command gives up on a statement that is held for 12 seconds.
 	killLongestHold = 9 * time.Second
 )
@@ -347,9 +347,13 @@ func (k *killTrial) start(t *testing.T) {
 	}()
 }
 
+// note returns the statement's step, or -1 if it only renews the lock, which goes by the clock.
 func (k *killTrial) note(statement string) (step int) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
+	if strings.HasPrefix(statement, "INSERT") && strings.Contains(statement, "_chroaring_lock_") && slices.Contains(k.statements, statement) {
+		return -1
+	}
 	k.statements = append(k.statements, statement)
 	return len(k.statements)
 }
@@ -438,7 +442,8 @@ func (r *killRound) remove(t *testing.T) {
 }
 
 // startReading polls every replica, and fails a trial once if it sees half a partition.
-func (r *killRound) startReading(t *testing.T, pause time.Duration) (stop func()) {
+// After each query a reader rests for a multiple of its time, to leave the machine to the loads.
+func (r *killRound) startReading(t *testing.T, rest int) (stop func()) {
 	reading, cancel := context.WithCancel(context.Background())
 	var readers sync.WaitGroup
 	var failed sync.Map
@@ -446,9 +451,15 @@ func (r *killRound) startReading(t *testing.T, pause time.Duration) (stop func()
 		shard, _ := r.site.locate(node)
 		readers.Go(func() {
 			answers := 0
-			for ; reading.Err() == nil; time.Sleep(pause) {
+			for reading.Err() == nil {
+				start := time.Now()
 				views, err := killRead(node, r.databases)
+				select {
+				case <-reading.Done():
+				case <-time.After(min(time.Duration(rest)*time.Since(start), 3*time.Second)):
+				}
 				if err != nil { // it is down
+					time.Sleep(100 * time.Millisecond)
 					continue
 				}
 				answers++

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -107,7 +106,7 @@ func killOnce(t *testing.T, site *killSite, random *rand.Rand, plans []killPlan,
 	}
 	round := site.prepare(t, trials...)
 	defer round.remove(t)
-	defer round.startReading(t, 250*time.Millisecond)()
+	defer round.startReading(t, 15)()
 
 	for _, trial := range trials {
 		trial.start(t)

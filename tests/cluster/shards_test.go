@@ -34,23 +34,13 @@ func wholeLife(s site) {
 	// Only the ledger can tell these two hours apart, and a rerun from a new load.
 	s.write("more/"+day2+"/hour=1", "0=4", "3=7")
 	s.write("more/"+day2+"/hour=2", "0=4", "3=7")
-	s.exec("ALTER TABLE DB.local" + s.onCluster() + " DROP PARTITION 202701 SETTINGS alter_sync = 2, distributed_ddl_output_mode = 'none'")
-	if s.Keeper == nil {
-		s.everywhere("TRUNCATE TABLE DB.local")
-	}
+	s.everywhere("ALTER TABLE DB.local DROP PARTITION 202701")
 	for _, hour := range []string{"1", "2", "1", "*"} {
 		s.imports("--append", "--from", "file('DB/more/*/hour="+hour+"/*', Parquet)")
 		s, other = other, s
 	}
 	s.requireShards("2 0 [4] 2", "2 3 [7] 2")
 	s.requireExport("2 0 [4] 2, 2 3 [7] 2")
-}
-
-func (s site) onCluster() string {
-	if s.Keeper == nil || s.text("SELECT engine FROM system.databases WHERE name = 'DB'") == "Replicated" {
-		return ""
-	}
-	return " ON CLUSTER " + harness.Sharded
 }
 
 func TestShards(t *testing.T) {
@@ -201,6 +191,40 @@ func TestShards(t *testing.T) {
 		s.requireShards("1 0 [1] 1", "1 1 [2] 1")
 	})
 
+	s.run("views on the shards, and on the Distributed table", func(s site) {
+		for _, table := range []string{"local", "tags"} {
+			s.everywhere("DROP DATABASE IF EXISTS DB SYNC")
+			s.distribute(replicated, harness.Sharded, "tag")
+			s.everywhere("CREATE MATERIALIZED VIEW DB.seen ENGINE = Memory AS SELECT tag FROM DB." + table)
+			s.write(day1, "0=1", "1=2")
+			s.importFails("feeds materialized views")
+			s.imports("--allow-non-atomic")
+			s.imports("--allow-non-atomic")
+			s.requireShards("1 0 [1] 1", "1 1 [2] 1")
+			require.Equal(s.t, "0\n1", s.text("SELECT tag FROM clusterAllReplicas(sharded, DB.seen) ORDER BY tag"))
+			s.write(day1, "0=3")
+			s.imports("--allow-non-atomic", "--replace")
+			s.requireShards("1 0 [3] 1", "")
+		}
+	})
+
+	// No kill can be timed for the middle of a move, so the test builds what it would leave.
+	s.run("a node that crashed with half of its parts moved", func(s site) {
+		s.distribute(plain, harness.Mirrored, "tag")
+		s.write(day1, "0=9", "1=9")
+		s.imports()
+		s.write(day2, "0=1", "2=1", "1=2", "3=2")
+		s.pauseAt("MOVE PARTITION", "--setting", "max_insert_threads=1")(false)
+		staging := "DB." + s.text("SELECT name FROM system.tables WHERE database = 'DB' AND name LIKE '%staging%'")
+		s.on(2, 1).exec("SYSTEM STOP MERGES DB.local", "TRUNCATE TABLE "+staging, "INSERT INTO "+staging+" SELECT '2027-01-02', 1, bitmapBuild([toUInt64(2)]), 1",
+			"ALTER TABLE DB.local ATTACH PARTITION 202701 FROM "+staging, "INSERT INTO "+staging+" SELECT '2027-01-02', 3, bitmapBuild([toUInt64(2)]), 1",
+			"ALTER TABLE DB.local MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 0", "SYSTEM START MERGES DB.local")
+		s.on(2, 2).exec("INSERT INTO DB.local SELECT '2027-01-09', 1, bitmapBuild([toUInt64(7)]), 1")
+		s.on(2, 1).exec("INSERT INTO DB.local SELECT '2027-01-09', 1, bitmapBuild([toUInt64(7)]), 1")
+		s.imports()
+		s.requireShards("1 0 [9] 1, 2 0 [1] 1, 2 2 [1] 1", "1 1 [9] 1, 2 1 [2] 1, 2 3 [2] 1, 9 1 [7] 1")
+	})
+
 	s.run("what cannot be right is refused", func(s site) {
 		s.write(day1, "0=1")
 		s.distribute(plain, harness.Sharded, "tag")
@@ -227,6 +251,15 @@ func TestShards(t *testing.T) {
 		// As after a kill between the two tables.
 		s.everywhere("DROP TABLE DB.tags")
 		require.Contains(s.t, s.imports("--create", "--cluster", harness.Sharded), "Already there: 2")
+	})
+
+	s.run("--split-bits shards by range", func(s site) {
+		s.write(day1, "0=1 65536 131072", "1=2 196608")
+		s.imports("--create", "--cluster", harness.Sharded, "--split-bits", "16")
+		const pieces = "SELECT assumeNotNull(tag) AS t, range, toString(bitmapToArray(users)) FROM DB.tags_local ORDER BY t, range"
+		require.Equal(s.t, "0 0 [1]\n0 2 [131072]\n1 0 [2]", s.on(1, 2).text(pieces))
+		require.Equal(s.t, "0 1 [65536]\n1 3 [196608]", s.on(2, 2).text(pieces))
+		s.verifies("--split-bits", "16")
 	})
 
 	s.run("a dry run's script", func(s site) {

@@ -18,6 +18,8 @@ type source struct {
 	from, condition string
 	columns         []chsql.Column
 	hosts           *cluster.Hosts
+	// joined, if set, stands in for rows.
+	joined func(condition string) string
 }
 
 func openSource(ctx context.Context, session *clickhouse.Session, from chsql.Endpoint, where string, log io.Writer) (source, error) {
@@ -37,7 +39,7 @@ func openSource(ctx context.Context, session *clickhouse.Session, from chsql.End
 	if err != nil {
 		return source{}, err
 	}
-	s := source{from.Table.Table, from.SQL(), chsql.Enclose(where), list.Filter(columns, chsql.Column.IsStored), hosts}
+	s := source{from.Table.Table, from.SQL(), chsql.Enclose(where), list.Filter(columns, chsql.Column.IsStored), hosts, nil}
 	if hosts.IsDistributed() { // which could choose a replica that is behind
 		s.from = table.Stored.SQL() + " AS " + chsql.Name(table.Table)
 	}
@@ -54,5 +56,8 @@ func openSource(ctx context.Context, session *clickhouse.Session, from chsql.End
 // rows returns a subquery of the rows that meet --where and another condition.
 // A query over it can name its results as it likes, and --where never sees them.
 func (s source) rows(condition string) string {
+	if s.joined != nil {
+		return s.joined(condition)
+	}
 	return "(" + s.hosts.On(s.hosts.Readers, fmt.Sprintf("SELECT %s FROM %s%s", chsql.NameAll(chsql.Names(s.columns)), s.from, chsql.Where(s.condition, condition))) + ")"
 }

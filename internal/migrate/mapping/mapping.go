@@ -21,7 +21,7 @@ type Pair struct {
 	// Element and Format are those of a bitmap.
 	Element formats.Element
 	Format  formats.Format
-	// DoubtsKeys is true if the format has a twin with byte-swapped keys, and the user has not vouched for them.
+	// DoubtsKeys is true if the bitmaps could be byte-swapped, and the user has not vouched for them.
 	DoubtsKeys bool
 
 	reads   []string // the source's columns
@@ -70,6 +70,7 @@ type Mapping struct {
 	Bitmaps []Pair
 	Merging Merging
 
+	splitBits *int
 	defaulted []chsql.Column
 	routing   routing
 	// What follows is known once the folders are placed.
@@ -81,6 +82,7 @@ type Mapping struct {
 type Reading struct {
 	Format    formats.Format
 	TrustKeys bool
+	SplitBits *int // if set, each row becomes one for each member >> SplitBits
 }
 
 // New pairs columns by name, or as --column says.
@@ -89,7 +91,12 @@ func New(src *source.Source, target *clickhouse.Table, columns []chsql.Column, b
 	if err != nil {
 		return nil, err
 	}
-	m := &Mapping{Source: src, Target: target, Columns: columns, Merging: merging}
+	m := &Mapping{Source: src, Target: target, Columns: columns, Merging: merging, splitBits: reading.SplitBits}
+	if m.IsSplit() {
+		if err := acceptSplit(src, target, columns); err != nil {
+			return nil, err
+		}
+	}
 	named := map[string]bool{}
 	for i, wanted := range slices.Concat(bitmaps, chsql.Names(src.Derived)) {
 		c, found := chsql.FindColumn(columns, wanted)
@@ -135,6 +142,8 @@ func (m *Mapping) pair(to chsql.Column, isBitmap bool, reading Reading) error {
 	layout, _ := to.Type.StateLayout()
 	element, elementErr := formats.ParseElement(layout.Element)
 	switch {
+	case m.isRange(to) && !isBitmap:
+		m.Plain = append(m.Plain, Pair{To: to, derived: -1})
 	case !takesValues && p.derived >= 0 && !isBitmap:
 		return fmt.Errorf("--column: %s is %s, so it takes no values", p.Name(), to.DefaultKind)
 	case !isBitmap && (!takesValues || !found && to.DefaultKind != ""):
@@ -142,6 +151,8 @@ func (m *Mapping) pair(to chsql.Column, isBitmap bool, reading Reading) error {
 			return fmt.Errorf("the bitmap column %s would be left to its %s expression, unverified; name it with --bitmap", p.Name(), to.DefaultKind)
 		}
 		m.defaulted = append(m.defaulted, to)
+	case !found && to.Name == RangeColumn:
+		return fmt.Errorf("%w. If the target is split by ID range, pass its --split-bits. Otherwise say what to store with --column range=EXPRESSION", chsql.NoColumn("the source", to.Name, src.Columns))
 	case !found:
 		return fmt.Errorf("%w. Say what to store with --column %s=EXPRESSION", chsql.NoColumn("the source", to.Name, src.Columns), to.Name)
 	case !isBitmap && to.Type.IsBitmap():
@@ -156,7 +167,7 @@ func (m *Mapping) pair(to chsql.Column, isBitmap bool, reading Reading) error {
 		if p.Element, p.Format = element, reading.Format; !from.Type.IsText() && (!from.Type.IsBitmap() || p.Format != formats.ClickHouseSwapped) {
 			p.Format = formats.ClickHouse
 		}
-		p.DoubtsKeys = !reading.TrustKeys && from.Type.Family != "Array" && slices.Contains([]formats.Format{formats.ClickHouse, formats.Doris, formats.StarRocks}, p.Format)
+		p.DoubtsKeys = !reading.TrustKeys && from.Type.Family != "Array" && keyAdvice[p.Format] != ""
 		m.Bitmaps = append(m.Bitmaps, p)
 	}
 	return nil
@@ -184,6 +195,15 @@ func holdsMembers(t chsql.Type) bool {
 	return isState || t.Family == "Array" && (t.Elements[0].IsInteger() || t.Elements[0].Family == "Nothing")
 }
 
+// IsSplit is true under --split-bits.
+func (m *Mapping) IsSplit() bool { return m.splitBits != nil }
+
+// isRange is true for the column that the split fills.
+func (m *Mapping) isRange(c chsql.Column) bool {
+	filled, _ := chsql.FindColumn(m.Columns, RangeColumn)
+	return m.IsSplit() && c.Name == filled.Name
+}
+
 // Pairs returns the imported columns: the plain ones, then the bitmaps.
 func (m *Mapping) Pairs() []Pair { return slices.Concat(m.Plain, m.Bitmaps) }
 
@@ -204,8 +224,6 @@ func (m *Mapping) Notes() []string {
 	}
 	return notes
 }
-
-var ignoresRepeats = list.Set([]string{"", "any", "any_respect_nulls", "anyLast", "anyLast_respect_nulls", "min", "max", "groupBitOr", "groupBitAnd", "groupUniqArrayArray", "minMap", "maxMap"})
 
 // RepeatsAreHarmless is true if a row that arrives twice changes nothing once it has merged.
 func (m *Mapping) RepeatsAreHarmless() bool {
