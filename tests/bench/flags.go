@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-var allParts = []string{"codec", "sql", "split", "scale", "import"}
+var allParts = []string{"codec", "sql", "cluster", "split", "scale", "import"}
 
 var (
 	size    = flag.Int("size", 100e6, "bytes of blobs for each shape")

@@ -60,6 +60,9 @@ func main() {
 	if wanted("import") {
 		single = append(single, timeMigration(server)...)
 	}
+	if wanted("cluster") {
+		single = append(single, timeCluster()...)
+	}
 	if wanted("split") {
 		single = append(single, timeSplitTables(server)...)
 	}
