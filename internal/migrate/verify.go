@@ -31,7 +31,7 @@ func Verify(ctx context.Context, client *clickhouse.Client, options Options, out
 	}
 	rejects := policy{options.MaxRejects != nil, options.MaxRejects, "leave them out of the comparison with --max-rejects"}
 	err = j.eachBatch(ctx, log, func(ctx context.Context, b *compare.Batch) error {
-		behind, err := j.Hosts.Behind(ctx, j.Mapping.Target.Stored)
+		behind, err := j.Hosts.Behind(ctx)
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package target
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -56,8 +57,9 @@ func (t *Target) openLedger(ctx context.Context) (err error) {
 	} else if err := t.createLedger(ctx); err != nil {
 		return err
 	}
-	behind, err := t.hosts.Behind(ctx, t.ledger())
-	t.lacksRecords = len(behind) > 0
+	if err = t.hosts.Sync(ctx, t.ledger()); errors.Is(err, cluster.ErrOrphans) {
+		t.lacksRecords, err = true, nil
+	}
 	return err
 }
 
