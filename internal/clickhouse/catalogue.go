@@ -1,7 +1,6 @@
 package clickhouse
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -89,7 +88,10 @@ func (s *Session) LookUp(ctx context.Context, name chsql.TableName) (*Table, err
 		return front, err
 	}
 	args := slices.Concat(front.EngineArgs, []string{""})
-	stored := chsql.TableName{Database: cmp.Or(chsql.Word(args[1]), name.Database), Table: chsql.Word(args[2])}
+	stored := chsql.TableName{Database: chsql.Word(args[1]), Table: chsql.Word(args[2])}
+	if stored.Database == "" {
+		return nil, fmt.Errorf("%s names no database, so each shard may use another. Name one in its engine. To read it as it is, write view(SELECT * FROM %s)", name, name.SQL())
+	}
 	cluster, err := s.ExpandMacros(ctx, chsql.Word(args[0]))
 	if err != nil {
 		return nil, err
@@ -165,6 +167,10 @@ func (t *Table) KeyClauses() string {
 	}
 	return clauses
 }
+
+// EveryShard ends a query over a table of the user's. A Distributed table's own setting
+// to skip shards that are down gives way only to one in the query's text.
+const EveryShard = " SETTINGS skip_unavailable_shards = 0"
 
 // FinalWithinPartitions makes FINAL give what the merges will.
 var FinalWithinPartitions = Settings{"do_not_merge_across_partitions_select_final": "1"}

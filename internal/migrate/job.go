@@ -57,11 +57,11 @@ func open(ctx context.Context, client *clickhouse.Client, options ImportOptions,
 		return nil, err
 	}
 	j.OnRead = func(rows uint64) { j.progress.Advance(rows) }
-	if j.Hosts, err = cluster.Open(ctx, j.Session, j.Mapping.Target); err != nil {
+	if j.Hosts, err = cluster.Open(ctx, j.Session, j.Mapping.Target, log); err != nil {
 		return nil, err
 	}
 	j.Readers = j.Hosts.Readers
-	if err := j.acceptSourceTable(ctx); err != nil {
+	if err := j.acceptSourceTable(ctx, log); err != nil {
 		return nil, err
 	} else if err := j.Mapping.Route(j.Hosts.Weights); err != nil {
 		return nil, err

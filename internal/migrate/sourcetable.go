@@ -3,6 +3,7 @@ package migrate
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/clickhouse"
@@ -10,7 +11,7 @@ import (
 )
 
 // acceptSourceTable makes sure that a source which is a table has all of its rows, and that they are not the target's own.
-func (j *job) acceptSourceTable(ctx context.Context) error {
+func (j *job) acceptSourceTable(ctx context.Context, log io.Writer) error {
 	from, to := j.Mapping.Source.Table, j.Mapping.Target
 	if from == nil {
 		return nil
@@ -26,7 +27,7 @@ func (j *job) acceptSourceTable(ctx context.Context) error {
 	if !from.IsReplicated() {
 		return nil
 	}
-	hosts, err := cluster.Open(ctx, j.Session, from)
+	hosts, err := cluster.Open(ctx, j.Session, from, log)
 	if err == nil {
 		err = hosts.Sync(ctx, from.Stored)
 	}

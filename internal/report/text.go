@@ -61,6 +61,8 @@ func (o *Outcome) WriteDown(out io.Writer) {
 	consequence := "It catches up by itself when it is back"
 	if o.Command == "verify" {
 		consequence = "It was not compared"
+	} else if o.Command == "export" {
+		consequence = "Its rows were read from another"
 	}
 	for _, replica := range o.Down {
 		fmt.Fprintf(out, "Down: %s. %s.\n", replica, consequence)

@@ -148,5 +148,12 @@ func TestReplicas(t *testing.T) {
 		s.importFails("shard 2 has no replica that is up")
 		s.verifyFails("shard 2 has no replica that is up")
 		require.Empty(s.t, s.rows("local"))
+
+		s.exec("CREATE TABLE DB.lenient AS DB.local ENGINE = Distributed(sharded, DB, local) SETTINGS skip_unavailable_shards = 1",
+			"INSERT INTO DB.local SELECT '2027-01-01', 0, bitmapBuild([toUInt64(1)]), 1")
+		require.Equal(s.t, "1 0 [1] 1", s.rows("lenient"))
+		const view = "view(SELECT * FROM DB.lenient)"
+		s.importFails("connection tries failed", "--from", view, "--to", "DB.copy", "--create")
+		require.Contains(s.t, s.ends(1, []string{"export", "--dsn", s.dsn, "--from", s.named(view), "--to", "file('half.parquet')", "--format", "legacy64"}), "connection tries failed")
 	})
 }

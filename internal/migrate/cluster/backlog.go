@@ -62,7 +62,8 @@ func (h *Hosts) Behind(ctx context.Context) ([]Task, error) {
 // backlog waits for the tasks that there are now, and not for later ones. Its patience starts anew with each that is done.
 func (h *Hosts) backlog(ctx context.Context, table chsql.TableName, patience time.Duration, matters taskFilter) ([]Task, error) {
 	w := &watch{hosts: h, table: table, matters: matters, heads: map[*Node]uint64{}}
-	since, before := time.Now(), 0
+	began, since, before := time.Now(), time.Now(), 0
+	hasTold := false
 	for pause := 5 * time.Millisecond; ; pause = min(pause*3/2, time.Second) {
 		tasks, err := w.look(ctx)
 		if len(tasks) != before {
@@ -73,6 +74,10 @@ func (h *Hosts) backlog(ctx context.Context, table chsql.TableName, patience tim
 			return tasks, err
 		} else if len(orphans) == len(tasks) && time.Since(since) > shortPatience {
 			return orphans, nil
+		}
+		if !hasTold && time.Since(began) > shortPatience/2 {
+			hasTold = true
+			fmt.Fprintf(h.log, "Waiting for %s to catch up with %s\n", tasks[0].Replica, table)
 		}
 		select {
 		case <-ctx.Done():

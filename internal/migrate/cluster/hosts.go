@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -54,6 +55,7 @@ type Hosts struct {
 	// ReachesOthers is true if a statement also runs on shards or copies that are not among Nodes.
 	ReachesOthers bool
 
+	log         io.Writer
 	session     *clickhouse.Session
 	outsider    string // what the connected server calls itself, if it is none of the nodes
 	isDirect    bool   // statements need a connection to each node
@@ -118,6 +120,9 @@ func (h *Hosts) Shard() string { return cmp.Or(h.Nodes[0].replica.path, h.Nodes[
 
 // Down names the replicas that were left out, and will catch up by themselves.
 func (h *Hosts) Down() (names []string) {
+	if !h.Table.IsReplicated() {
+		return nil
+	}
 	for i, nodes := range h.Shards() {
 		names = append(names, h.down[i+1]...)
 		for _, node := range nodes {

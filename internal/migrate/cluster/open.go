@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/chroaring/chroaring/internal/chsql"
@@ -10,16 +11,19 @@ import (
 	"github.com/chroaring/chroaring/internal/list"
 )
 
-// Open finds a table's nodes, and which of them are up. It fails if a shard has none.
-func Open(ctx context.Context, session *clickhouse.Session, table *clickhouse.Table) (*Hosts, error) {
+// Open finds a table's nodes, and which of them are up. It fails if a shard has none. Long waits are told to log.
+func Open(ctx context.Context, session *clickhouse.Session, table *clickhouse.Table, log io.Writer) (*Hosts, error) {
 	only := []*Node{{Number: 1, Shard: 1, IsLive: true, IsConnected: true, table: table}}
-	h := &Hosts{Table: table, Nodes: only, Readers: only, Weights: []uint64{1}, session: session, peers: map[int]*clickhouse.Session{}, down: map[int][]string{}}
+	h := &Hosts{Table: table, Nodes: only, Readers: only, Weights: []uint64{1}, session: session, log: log, peers: map[int]*clickhouse.Session{}, down: map[int][]string{}}
 	if h.IsDistributed() {
 		if err := h.findNodes(ctx); err != nil {
 			return nil, err
 		} else if err := h.refuseProfiles(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if !table.Exists() && h.outsider != "" {
+		return nil, fmt.Errorf("the connected server is not in the cluster %s, so it would not get the new table; connect to one that is", chsql.Quote(table.Cluster))
 	}
 	return h, h.Inspect(ctx)
 }

@@ -80,6 +80,8 @@ func Run(ctx context.Context, client *clickhouse.Client, options Options, outcom
 		outcome.DDL = table.DDL(folder.location, folder.partitionPaths)
 	}
 	outcome.Stale = folder.others
+	outcome.Down = source.hosts.Down()
+	outcome.WriteDown(log)
 	writeSummary(log, outcome, options.Format)
 	return nil
 }

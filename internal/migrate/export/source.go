@@ -35,7 +35,7 @@ func openSource(ctx context.Context, session *clickhouse.Session, from chsql.End
 	if err != nil {
 		return source{}, fmt.Errorf("--from: %w", err)
 	}
-	hosts, err := cluster.Open(ctx, session, table)
+	hosts, err := cluster.Open(ctx, session, table, log)
 	if err != nil {
 		return source{}, err
 	}
@@ -59,5 +59,5 @@ func (s source) rows(condition string) string {
 	if s.joined != nil {
 		return s.joined(condition)
 	}
-	return "(" + s.hosts.On(s.hosts.Readers, fmt.Sprintf("SELECT %s FROM %s%s", chsql.NameAll(chsql.Names(s.columns)), s.from, chsql.Where(s.condition, condition))) + ")"
+	return "(" + s.hosts.On(s.hosts.Readers, fmt.Sprintf("SELECT %s FROM %s%s", chsql.NameAll(chsql.Names(s.columns)), s.from, chsql.Where(s.condition, condition))+clickhouse.EveryShard) + ")"
 }

@@ -56,7 +56,9 @@ func (s *Source) openAsItIs(ctx context.Context) (err error) {
 			layout.names, layout.values = append(layout.names, c.Name), append(layout.values, Value{SQL: rawName(i), Type: c.Type, Rules: exact.Rules{Zone: s.options.Zone}})
 		}
 	}
-	layout.read = func([]string) string { return "(SELECT " + chsql.Commas(selected) + " FROM " + sql + ")" }
+	layout.read = func([]string) string {
+		return "(SELECT " + chsql.Commas(selected) + " FROM " + sql + clickhouse.EveryShard + ")"
+	}
 	folder := &Folder{Number: 1}
 	folder.Files = []*File{{Folder: folder, layout: layout}}
 	s.layouts, s.Folders, s.RowCondition = []*Layout{layout}, []*Folder{folder}, chsql.Enclose(s.options.Where)
