@@ -61,11 +61,12 @@ Columns map by name; name=value folders count as columns. Paths are the server's
 	outcome, asJSON := outcomeFlag(command)
 	command.MarkFlagsMutuallyExclusive("replace", "append")
 	command.PreRunE = func(*cobra.Command, []string) error {
-		if options.MaxRejects != nil && options.Rejects == "" {
+		switch {
+		case options.MaxRejects != nil && options.Rejects == "":
 			return errors.New("--max-rejects needs --rejects, to say where the bad rows go")
-		} else if options.PartitionBy != "" && !options.Create {
+		case options.PartitionBy != "" && !options.Create:
 			return errors.New("--partition-by needs --create")
-		} else if options.Cluster != "" && !options.Create {
+		case options.Cluster != "" && !options.Create:
 			return errors.New("--cluster needs --create; a Distributed table names its cluster itself")
 		}
 		return nil

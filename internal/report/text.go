@@ -58,12 +58,7 @@ func (o *Outcome) Err() error {
 
 // WriteDown names the replicas that the command had to do without.
 func (o *Outcome) WriteDown(out io.Writer) {
-	consequence := "It catches up by itself when it is back"
-	if o.Command == "verify" {
-		consequence = "It was not compared"
-	} else if o.Command == "export" {
-		consequence = "Its rows were read from another"
-	}
+	consequence := map[string]string{"import": "It catches up by itself when it is back", "verify": "It was not compared", "export": "Its rows were read from another"}[o.Command]
 	for _, replica := range o.Down {
 		fmt.Fprintf(out, "Down: %s. %s.\n", replica, consequence)
 	}

@@ -118,25 +118,55 @@ func TestReplicas(t *testing.T) {
 		require.Contains(s.t, s.on(1, 1).imports("--append"), "Already there")
 	})
 
-	s.run("a replica that missed the staging does not publish", func(s site) {
-		s.distribute(replicated, harness.Sharded, "tag")
-		s.write(day1, "1=1")
-		s.write(day2, "1=2")
-		s.imports()
+	// missStaging has one replica of the second shard miss the staging, and come back first after the other has died.
+	missStaging := func(s site, statement string, flags ...string) {
 		early, late := s.Shards[1][0], s.Shards[1][1]
 		early.Kill()
-		s.write(day1, "1=3")
-		resume := s.pauseAt("REPLACE PARTITION", "--replace")
+		resume := s.pauseAt(statement, flags...)
 		late.Kill()
 		require.Contains(s.t, resume(true).Stderr, "The new rows are on shard 1. No answer came from shard 2")
 
 		require.NoError(s.t, early.Restart())
-		s.waitFor(fmt.Sprint("(SELECT countIf(status = 'Finished') FROM system.distributed_ddl_queue WHERE query LIKE '%DB%REPLACE PARTITION%' AND port = ", early.Port, ")"))
+		s.waitFor(fmt.Sprint("(SELECT countIf(status = 'Finished') FROM system.distributed_ddl_queue WHERE match(query, 'DB[.].*UNFREEZE') AND port = ", early.Port, ")"))
 		require.NoError(s.t, late.Restart())
 		s.on(2, 2).waitFor("(SELECT NOT max(is_readonly) FROM system.replicas WHERE database = 'DB')")
+	}
+
+	s.run("a replica that missed the staging does not replace", func(s site) {
+		s.distribute(replicated, harness.Sharded, "tag")
+		s.write(day1, "1=1")
+		s.write(day2, "1=2")
+		s.imports()
+		s.write(day1, "1=3")
+		missStaging(s, "REPLACE PARTITION", "--replace")
 		s.requireShards("", "1 1 [1] 1, 2 1 [2] 1")
 		s.imports("--replace")
 		s.requireShards("", "1 1 [3] 1, 2 1 [2] 1")
+	})
+
+	s.run("an append that one shard missed is not recorded for it", func(s site) {
+		s.distribute(replicated, harness.Sharded, "tag")
+		s.write(day1+"/hour=1", "0=1", "1=1")
+		s.imports("--append")
+		s.write(day1+"/hour=2", "0=1", "1=1")
+		missStaging(s, "ATTACH PARTITION", "--append")
+		s.requireShards("1 0 [1] 2", "1 1 [1] 1")
+		s.imports("--append")
+		s.requireShards("1 0 [1] 2", "1 1 [1] 2")
+	})
+
+	s.run("a plain copy that dies takes its rows from the queue", func(s site) {
+		s.distribute(plain, harness.Mirrored, "tag")
+		s.write(day1+"/hour=1", "0=1", "1=1")
+		s.imports("--append")
+		s.write(day1+"/hour=2", "0=1", "1=1")
+		resume := s.pauseAt("MOVE PARTITION", "--append", "--setting", "distributed_ddl_task_timeout=15")
+		s.Shards[1][1].Kill()
+		require.Contains(s.t, resume(true).Stderr, "No answer came from shard 2")
+		s.importFails("cannot catch up later", "--append")
+		require.NoError(s.t, s.Shards[1][1].Restart())
+		s.imports("--append")
+		s.requireShards("1 0 [1] 2", "1 1 [1] 2")
 	})
 
 	s.run("a shard that is down", func(s site) {

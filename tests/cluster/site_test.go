@@ -123,9 +123,9 @@ func (s site) verifies(flags ...string) string {
 	return s.ends(0, s.args("verify", flags...))
 }
 
-func (s site) verifyFails(message string, flags ...string) {
+func (s site) verifyFails(message string) {
 	s.t.Helper()
-	require.Contains(s.t, s.ends(1, s.args("verify", flags...)), message)
+	require.Contains(s.t, s.ends(1, s.args("verify")), message)
 }
 
 // rows returns a table's rows on the connected node as "day tag members n", merged.

@@ -17,12 +17,15 @@ var noDistributedDDL = []proto.Error{proto.ErrNoElementsInConfig, proto.ErrNoZoo
 
 const leastDDLSeconds = 180
 
-// PrepareChanges has statements wait for the nodes that are up, and for no others.
+// PrepareChanges has statements wait for the nodes that are up, or for all where each has rows of its own.
 func (h *Hosts) PrepareChanges() error {
 	if !h.Broadcasts() {
 		return nil
 	}
 	settings := clickhouse.Settings{"distributed_ddl_output_mode": "none_only_active"}
+	if h.IsDistributed() && !h.Table.IsReplicated() {
+		settings["distributed_ddl_output_mode"] = "none"
+	}
 	if seconds, _ := strconv.Atoi(h.session.Value("distributed_ddl_task_timeout")); seconds == 0 { // which means not to wait
 		settings["distributed_ddl_task_timeout"] = strconv.Itoa(leastDDLSeconds)
 	}
@@ -81,10 +84,10 @@ func (h *Hosts) Drain(ctx context.Context, table chsql.TableName) error {
 // change uses ClickHouse's distributed DDL. Only where that cannot do the job does it connect to the given nodes.
 func (h *Hosts) change(ctx context.Context, nodes []*Node, head string, tail func(*Node) string) error {
 	if !h.IsDistributed() || h.InReplicatedDatabase() {
-		return h.session.Change(ctx, head+tail(h.Readers[0]))
+		return h.queue(ctx, head+tail(h.Readers[0]))
 	}
 	if !h.isDirect {
-		err := h.session.Change(ctx, head+" ON CLUSTER "+chsql.Quote(h.Table.Cluster)+tail(h.Readers[0]))
+		err := h.queue(ctx, head+" ON CLUSTER "+chsql.Quote(h.Table.Cluster)+tail(h.Readers[0]))
 		if h.isDirect = clickhouse.IsCode(err, noDistributedDDL...) && !h.hasUsedDDL; !h.isDirect {
 			h.hasUsedDDL = true
 			return err
@@ -105,6 +108,14 @@ func (h *Hosts) change(ctx context.Context, nodes []*Node, head string, tail fun
 		}
 	}
 	return nil
+}
+
+func (h *Hosts) queue(ctx context.Context, statement string) error {
+	err := h.session.Change(ctx, statement)
+	if h.Broadcasts() && clickhouse.IsCode(err, proto.ErrTimeoutExceeded) {
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return err
 }
 
 func (h *Hosts) connect(ctx context.Context, node *Node) error {

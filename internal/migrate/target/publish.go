@@ -31,7 +31,7 @@ func (t *Target) Publish(ctx context.Context, b *compare.Batch, changes []*Chang
 	var published []*Change
 	for _, change := range changes {
 		if err = context.Cause(ctx); err == nil {
-			err = t.publishOne(whole, b, change, ledger)
+			err = t.publishOne(whole, b, change, sent, ledger)
 		}
 		if err != nil && t.hosts.IsDistributed() && ctx.Err() == nil {
 			change.Refusal, reached = "publishing was cut short"+t.arrivals(whole, change, sent), append(reached, change)
@@ -55,14 +55,12 @@ func (t *Target) Publish(ctx context.Context, b *compare.Batch, changes []*Chang
 
 // announce leaves what a later run needs to settle the changes, should this one die.
 func (t *Target) announce(ctx context.Context, b *compare.Batch, changes []*Change, ledger *Ledger) (sent parts, err error) {
-	// Records of rows that are gone must not be taken for those of the new ones.
-	if fresh := piecesOf(changes, func(s Step) bool { return s.Target.Rows == 0 }); len(fresh) > 0 {
-		if t.isDryRun() {
-			err = t.refuse(ctx, changes, "SELECT 1 FROM "+t.table.Stored.SQL()+chsql.Where(t.comparer.Within(b, fresh)...), "the target has rows there")
-		}
-		if err == nil {
-			err = t.forget(ctx, "partition IN ("+chsql.QuoteAll(list.Map(fresh, placeKey))+")")
-		}
+	if fresh := piecesOf(changes, func(s Step) bool { return s.Target.Rows == 0 }); len(fresh) > 0 && t.isDryRun() {
+		err = t.refuse(ctx, changes, "SELECT 1 FROM "+t.table.Stored.SQL()+chsql.Where(t.comparer.Within(b, fresh)...), "the target has rows there")
+	}
+	// Records of rows that are gone, or about to go, must not be taken for those of the new ones.
+	if cleared := piecesOf(changes, func(s Step) bool { return s.Target.Rows == 0 || s.Drops }); len(cleared) > 0 && err == nil {
+		err = t.forget(ctx, "partition IN ("+chsql.QuoteAll(list.Map(cleared, placeKey))+")")
 	}
 	if err == nil && ledger != nil {
 		if err = t.createLedger(ctx); err == nil && t.isDryRun() {
@@ -87,7 +85,7 @@ func (t *Target) announce(ctx context.Context, b *compare.Batch, changes []*Chan
 	return sent, t.record(ctx, list.Filter(changes, func(c *Change) bool { return !moved(c) }), ledger, false, t.attachMark(sent))
 }
 
-func (t *Target) publishOne(ctx context.Context, b *compare.Batch, change *Change, ledger *Ledger) error {
+func (t *Target) publishOne(ctx context.Context, b *compare.Batch, change *Change, sent parts, ledger *Ledger) error {
 	if change.drops() && t.way != byInserting && !t.isDryRun() {
 		versions, err := t.versions(ctx, []*Change{change})
 		if err != nil {
@@ -103,13 +101,16 @@ func (t *Target) publishOne(ctx context.Context, b *compare.Batch, change *Chang
 	if err := t.apply(ctx, b, change); err != nil {
 		return fmt.Errorf("publishing partition %s: %w", change.Label, err)
 	}
-	if dropped := piecesOf([]*Change{change}, func(s Step) bool { return s.Drops }); len(dropped) > 0 {
-		if err := t.forget(ctx, "partition IN ("+chsql.QuoteAll(list.Map(dropped, placeKey))+")"); err != nil {
-			return err
-		}
-	}
 	if ledger == nil || t.way == byMoving && !change.drops() {
 		return nil
+	}
+	// A queued statement does not wait for a shard that has gone down, and may yet fail there.
+	if t.hosts.IsDistributed() && t.way == byAttaching && !t.isDryRun() {
+		if err := t.Sync(ctx); err != nil {
+			return err
+		} else if doubtful, err := t.withoutTheirParts(ctx, t.hosts.Copies(), []*Change{change}, sent); err != nil || len(doubtful) > 0 {
+			return err
+		}
 	}
 	return t.record(ctx, []*Change{change}, ledger, true, noMark)
 }

@@ -83,11 +83,12 @@ func (t *Target) settleRecords(ctx context.Context) error {
 			lastIn[at] = clickhouse.Number(fields[3])
 		}
 		now, err := t.partsSince(ctx, []*cluster.Node{at.node}, []string{at.id}, lastIn)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if slices.Contains(now.hashes[at], fields[4]) {
+		case slices.Contains(now.hashes[at], fields[4]):
 			arrived = append(arrived, entry{row[0], row[2], ""})
-		} else if len(now.hashes[at]) == 0 {
+		case len(now.hashes[at]) == 0:
 			undone = append(undone, row[1])
 		}
 	}
