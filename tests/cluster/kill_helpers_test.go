@@ -516,10 +516,13 @@ func (r *killRound) strike(kill func()) {
 	kill()
 }
 
-func (r *killRound) killCommands() {
-	r.each(func(trial *killTrial) {
-		trial.stop()
-		trial.wait()
+// killAtStep kills the command, which needs no other load to be ready.
+func (k *killTrial) killAtStep(t *testing.T) {
+	alone := &killRound{trials: []*killTrial{k}}
+	alone.awaitSteps(t)
+	alone.strike(func() {
+		k.stop()
+		k.wait()
 	})
 }
 

@@ -29,23 +29,23 @@ func TestKillAtEachStep(t *testing.T) {
 	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("CHROARING_KILL_SEED"), "1"), 10, 64)
 	require.NoError(t, err)
 	only, random := os.Getenv("CHROARING_KILL_ONLY"), rand.New(rand.NewPCG(seed, 0))
+	isSample := os.Getenv("CHROARING_KILL_ALL") == "" && only == ""
 	site := killStartSite(t)
 	plans := killListPlans(t, site)
 	for _, group := range []struct {
 		name    string
 		victims []killVictim
-		sample  int // of kills
 	}{
-		{"command", []killVictim{killCommand}, 1},
-		{"replica", []killVictim{killConnected, killSibling, killOtherShard}, 2},
-		{"keeper", []killVictim{killKeeper}, 1},
+		{"command", []killVictim{killCommand}},
+		{"replica", []killVictim{killConnected, killSibling, killOtherShard}},
+		{"keeper", []killVictim{killKeeper}},
 	} {
 		chosen := slices.DeleteFunc(slices.Clone(plans), func(p killPlan) bool {
 			return !slices.Contains(group.victims, p.victim) || !regexp.MustCompile(only).MatchString(p.String())
 		})
 		random.Shuffle(len(chosen), func(i, j int) { chosen[i], chosen[j] = chosen[j], chosen[i] })
-		if os.Getenv("CHROARING_KILL_ALL") == "" && only == "" {
-			chosen = chosen[:min(len(chosen), group.sample*killTrialsAtOnce)]
+		if isSample {
+			chosen = chosen[:min(len(chosen), killTrialsAtOnce)]
 		}
 		// Loads that have as far to go reach their steps together.
 		slices.SortStableFunc(chosen, func(a, b killPlan) int { return a.step - b.step })
@@ -53,7 +53,11 @@ func TestKillAtEachStep(t *testing.T) {
 			endings := map[string]int{}
 			for len(chosen) > 0 {
 				count := min(len(chosen), killTrialsAtOnce)
-				chosen = slices.Concat(killOnce(t, site, random, chosen[:count], endings), chosen[count:])
+				late := killOnce(t, site, random, chosen[:count], endings)
+				t.Logf("%d of %d loads were at their steps: %v", count-len(late), count, chosen[:count])
+				if chosen = chosen[count:]; !isSample {
+					chosen = slices.Concat(late, chosen)
+				}
 			}
 			t.Log("how the loads that were cut short ended:", endings)
 		})
@@ -111,15 +115,16 @@ func killOnce(t *testing.T, site *killSite, random *rand.Rand, plans []killPlan,
 	for _, trial := range trials {
 		trial.start(t)
 	}
-	late = round.awaitSteps(t)
 	live := site.Nodes()
 	switch plans[0].victim {
 	case killCommand:
-		round.strike(round.killCommands)
+		round.each(func(trial *killTrial) { trial.killAtStep(t) })
 	case killKeeper:
+		late = round.awaitSteps(t)
 		round.strike(site.Keeper.Kill)
 		harness.Need(t, site.Keeper.Restart())
 	default:
+		late = round.awaitSteps(t)
 		round.strike(victimNode.Kill)
 		live = slices.DeleteFunc(live, func(node *harness.Server) bool { return node == victimNode })
 	}
