@@ -21,7 +21,7 @@ type site struct {
 // A case often waits for a server, and far longer for a keeper, so several at once keep two cores busy.
 const (
 	localCasesAtOnce   = 4
-	clusterCasesAtOnce = 8
+	clusterCasesAtOnce = 5
 )
 
 // The embedded 25.8 never counts an ORC file's memory as freed, and would reach
