@@ -50,9 +50,10 @@ test-model: need-go need-npm need-python3
 	go test -count=1 -timeout=0 -v ./tests/model
 
 # 24.8 lacks the lake functions and some settings of the profiles, and cannot open the parts that the upgrade test has.
+# A view that throws does not cut its INSERT short.
 test-versions: $(OTHER_ENGINES:%=test-clickhouse-%)
 	CHROARING_TEST_ENGINE=25.8 $(TEST) ./tests/migrate ./tests/hive -skip '$(RUN_ONCE)'
-	CHROARING_TEST_ENGINE=24.8 $(TEST) ./tests/migrate -skip '$(RUN_ONCE)|S3|Lake|ProfilesDoNot|ReleasedVersion'
+	CHROARING_TEST_ENGINE=24.8 $(TEST) ./tests/migrate -skip '$(RUN_ONCE)|S3|Lake|ProfilesDoNot|ReleasedVersion|RepeatsNoRow'
 	for engine in 25.8 24.8; do CHROARING_TEST_ENGINE=$$engine $(TEST) ./tests/server -run 'Pool|Revision1|CallsAtOnce|Inbox' || exit; done
 
 test-clickhouse-%: need-go need-java need-mvn need-python3

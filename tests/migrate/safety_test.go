@@ -155,19 +155,19 @@ func TestTargetWithAView(t *testing.T) {
 func TestRerunIntoATargetWithAViewRepeatsNoRow(t *testing.T) {
 	for _, flags := range [][]string{nil, {"--append"}} {
 		s := start(t)
-		s.write("tags/dt=1/0", "Parquet", tags("a=1", "b=2", "c=3", "d=4"))
+		s.write("tags/dt=1/0", "Parquet", "SELECT toString(100 + number) AS tag, "+blob("1")+" AS users FROM numbers(60)")
 		s.createTags("MergeTree PARTITION BY dt ORDER BY tag SETTINGS index_granularity = 1")
-		s.exec("CREATE TABLE cdp.seen (tag String) ENGINE = Memory", "CREATE MATERIALIZED VIEW cdp.feed TO cdp.seen AS SELECT tag FROM cdp.tags WHERE NOT throwIf(tag = 'c')")
+		s.exec("CREATE TABLE cdp.seen (tag String) ENGINE = Memory", "CREATE MATERIALIZED VIEW cdp.feed TO cdp.seen AS SELECT tag FROM cdp.tags WHERE NOT throwIf(tag = '105')")
 		flags = append(flags, "--allow-non-atomic")
 		for _, setting := range []string{"max_block_size=1", "min_insert_block_size_rows=1", "min_insert_block_size_bytes=1", "max_threads=1", "max_insert_threads=1"} {
 			flags = append(flags, "--setting", setting)
 		}
 		s.importFails("throwIf", allParquet, flags...)
-		require.Contains(t, []string{"1", "2", "3"}, s.text("SELECT count() FROM cdp.tags"))
+		require.Equal(t, "1", s.text("SELECT toUInt8(count() BETWEEN 1 AND 59) FROM cdp.tags"), s.text("SELECT count() FROM cdp.tags"))
 
 		s.exec("DROP VIEW cdp.feed", "CREATE MATERIALIZED VIEW cdp.feed TO cdp.seen AS SELECT tag FROM cdp.tags")
 		s.imports(allParquet, flags...)
-		s.requireTags("1 a [1]", "1 b [2]", "1 c [3]", "1 d [4]")
+		require.Equal(t, "60 60", s.text("SELECT count(), uniqExact(tag) FROM cdp.tags"))
 		require.Empty(t, s.text("SELECT tag FROM cdp.seen GROUP BY tag HAVING count() > 1"))
 	}
 }
