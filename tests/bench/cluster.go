@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"regexp"
 	"time"
 
 	"github.com/chroaring/chroaring/tests/corpus"
@@ -18,6 +19,9 @@ func timeCluster() (figures []figure) {
 	defer cluster.Close()
 	node := cluster.Nodes()[0]
 	for _, shape := range corpus.Shapes()[:4] {
+		if !regexp.MustCompile(*shapes).MatchString(shape.Name) {
+			continue
+		}
 		log.Print("cluster: ", shape.Name)
 		// Each byte is stored four times on one machine, so the days are smaller than in the import part.
 		dayBytes := *size * 3 / 10

@@ -36,7 +36,7 @@ func TestAccess(t *testing.T) {
 	require.NoError(t, s.Shards[0][0].SetAccounts(
 		harness.Account{Name: "importer", Grants: append(documented(t, "import.md", "importer"), more...)},
 		harness.Account{Name: "verifier", Grants: append(documented(t, "import.md", "verifier"), more[:2]...)},
-		harness.Account{Name: "odd", Settings: "limit=1 skip_unavailable_shards=1 distributed_ddl_task_timeout=0 alter_sync=0 insert_quorum=3 insert_shard_id=1 " +
+		harness.Account{Name: "odd", Settings: "compatibility=23.8 limit=1 skip_unavailable_shards=1 distributed_ddl_task_timeout=0 alter_sync=0 insert_quorum=3 insert_shard_id=1 " +
 			"prefer_localhost_replica=0 distributed_group_by_no_merge=1 load_balancing=round_robin distributed_ddl_output_mode=never_throw"},
 	))
 	load := func(s site, user string, flags ...string) {

@@ -22,7 +22,8 @@ func (h *Hosts) PrepareChanges() error {
 	if !h.Broadcasts() {
 		return nil
 	}
-	settings := clickhouse.Settings{"distributed_ddl_output_mode": "none_only_active"}
+	// An ALTER that waited for its replica's queue would hold up the DDL queue. Sync waits once for all.
+	settings := clickhouse.Settings{"distributed_ddl_output_mode": "none_only_active", "alter_sync": "0"}
 	if h.IsDistributed() && !h.Table.IsReplicated() {
 		settings["distributed_ddl_output_mode"] = "none"
 	}

@@ -3,6 +3,7 @@ package target
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/chroaring/chroaring/internal/chsql"
 	"github.com/chroaring/chroaring/internal/list"
@@ -26,20 +27,20 @@ func (t *Target) Publish(ctx context.Context, b *compare.Batch, changes []*Chang
 	if err != nil {
 		return reached, err
 	}
-	// Ctrl-C waits for the partition in hand, so that it is whole, and for its confirmation.
+	// Ctrl-C waits for the statement in hand, so that its partitions are whole, and for their confirmation.
 	whole := context.WithoutCancel(ctx)
 	var published []*Change
-	for _, change := range changes {
-		if err = context.Cause(ctx); err == nil {
-			err = t.publishOne(whole, b, change, sent, ledger)
+	for _, group := range t.together(changes) {
+		if err = context.Cause(ctx); err != nil {
+			break
+		} else if err = t.publishGroup(whole, b, group, sent, ledger); err == nil {
+			published = append(published, group...)
+			continue
 		}
-		if err != nil && t.hosts.IsDistributed() && ctx.Err() == nil {
+		for _, change := range list.Filter(group, func(*Change) bool { return t.hosts.IsDistributed() }) {
 			change.Refusal, reached = "publishing was cut short"+t.arrivals(whole, change, sent), append(reached, change)
 		}
-		if err != nil {
-			break
-		}
-		published = append(published, change)
+		break
 	}
 	if confirmErr := t.confirm(whole, b, pending(published), sent); confirmErr != nil {
 		for _, change := range pending(published) {
@@ -85,51 +86,68 @@ func (t *Target) announce(ctx context.Context, b *compare.Batch, changes []*Chan
 	return sent, t.record(ctx, list.Filter(changes, func(c *Change) bool { return !moved(c) }), ledger, false, t.attachMark(sent))
 }
 
-func (t *Target) publishOne(ctx context.Context, b *compare.Batch, change *Change, sent parts, ledger *Ledger) error {
-	if change.drops() && t.way != byInserting && !t.isDryRun() {
-		versions, err := t.versions(ctx, []*Change{change})
+// A queued statement costs a tenth of a second or more, whatever it does.
+const mostInOneStatement = 50
+
+// together returns the changes that share a statement, in which each is still made by itself.
+// One that drops rows stands alone, so that it closely follows the check for other writers.
+func (t *Target) together(changes []*Change) (groups [][]*Change) {
+	standsAlone := func(c *Change) bool { return !t.hosts.IsDistributed() || t.way == byInserting || c.drops() }
+	groups = slices.Collect(slices.Chunk(list.Filter(changes, func(c *Change) bool { return !standsAlone(c) }), mostInOneStatement))
+	return slices.AppendSeq(groups, slices.Chunk(list.Filter(changes, standsAlone), 1))
+}
+
+func (t *Target) publishGroup(ctx context.Context, b *compare.Batch, group []*Change, sent parts, ledger *Ledger) error {
+	first := group[0]
+	if first.drops() && t.way != byInserting && !t.isDryRun() {
+		versions, err := t.versions(ctx, group)
 		if err != nil {
 			return err
-		} else if versions[change.ID] != change.version {
-			change.Refusal = writtenMeanwhile
+		} else if versions[first.ID] != first.version {
+			first.Refusal = writtenMeanwhile
 			return nil
-		} else if _, isSafe := t.hosts.Fence(); !isSafe && change.keeps {
-			change.Refusal = "a replica is down, and in a table with no partition key it could come back in time to drop the rows that --replace must keep. Run the command again once it is up"
+		} else if _, isSafe := t.hosts.Fence(); !isSafe && first.keeps {
+			first.Refusal = "a replica is down, and in a table with no partition key it could come back in time to drop the rows that --replace must keep. Run the command again once it is up"
 			return nil
 		}
 	}
-	if err := t.apply(ctx, b, change); err != nil {
-		return fmt.Errorf("publishing partition %s: %w", change.Label, err)
+	if err := t.apply(ctx, b, group); err != nil {
+		return fmt.Errorf("publishing partition %s: %w", first.Label, err)
 	}
-	if ledger == nil || t.way == byMoving && !change.drops() {
+	if ledger == nil || t.way == byMoving && !first.drops() {
 		return nil
 	}
 	// A queued statement does not wait for a shard that has gone down, and may yet fail there.
 	if t.hosts.IsDistributed() && t.way == byAttaching && !t.isDryRun() {
 		if err := t.Sync(ctx); err != nil {
 			return err
-		} else if doubtful, err := t.withoutTheirParts(ctx, t.hosts.Copies(), []*Change{change}, sent); err != nil || len(doubtful) > 0 {
+		}
+		doubtful, err := t.withoutTheirParts(ctx, t.hosts.Copies(), group, sent)
+		if group = list.Filter(group, func(c *Change) bool { return !slices.Contains(doubtful, c) }); err != nil {
 			return err
 		}
 	}
-	return t.record(ctx, []*Change{change}, ledger, true, noMark)
+	return t.record(ctx, group, ledger, true, noMark)
 }
 
-// apply makes one change, with one statement for all shards unless there are views.
-func (t *Target) apply(ctx context.Context, b *compare.Batch, change *Change) error {
-	stored, staging, partition := t.table.Stored, t.staging(), t.partitionOf(change)
+// apply makes a group's changes, with one statement for all shards unless there are views.
+func (t *Target) apply(ctx context.Context, b *compare.Batch, group []*Change) error {
+	stored, staging, first := t.table.Stored, t.staging(), group[0]
+	commands := func(verb, rest string) string {
+		return chsql.Commas(list.Map(group, func(c *Change) string { return verb + " " + t.partitionOf(c) + rest }))
+	}
 	fence, _ := t.hosts.Fence()
 	switch {
 	case t.way == byInserting:
-		return t.insert(ctx, b, change)
-	case change.drops() && !change.adds() && !change.keeps && !t.hosts.Broadcasts(): // a Replicated database keeps a DROP to one host
-		return t.hosts.Alter(ctx, stored, "DROP "+partition)
-	case change.drops():
-		return t.hosts.Alter(ctx, stored, fence+"REPLACE "+partition+" FROM "+staging.SQL())
+		return t.insert(ctx, b, first)
+	case first.drops() && !first.adds() && !first.keeps && !t.hosts.Broadcasts(): // a Replicated database keeps a DROP to one host
+		return t.hosts.Alter(ctx, stored, commands("DROP", ""))
+	case first.drops():
+		return t.hosts.Alter(ctx, stored, fence+commands("REPLACE", " FROM "+staging.SQL()))
 	case t.way == byAttaching:
-		return t.hosts.Alter(ctx, stored, fence+"ATTACH "+partition+" FROM "+staging.SQL())
+		return t.hosts.Alter(ctx, stored, fence+commands("ATTACH", " FROM "+staging.SQL()))
 	}
-	return t.hosts.Alter(ctx, staging, "MOVE "+partition+" TO TABLE "+stored.SQL())
+	return t.hosts.Alter(ctx, staging, commands("MOVE", " TO TABLE "+stored.SQL()))
 }
 
 func (t *Target) insert(ctx context.Context, b *compare.Batch, change *Change) error {
