@@ -117,6 +117,9 @@ func (e *expectation) resultsFor(g *reading, source, held []row, past history) [
 		return [][]row{source}
 	case g.mode == appendTo:
 		return e.appendResults(g.shape, source, held, past)
+	case g.looksCut(source, held):
+		e.allow("the target holds other rows")
+		return [][]row{source}
 	default:
 		e.require("the target holds other rows")
 		return nil

@@ -26,6 +26,9 @@ type reading struct {
 	run        refusals // which may stop every partition
 	partitions map[string]*refusals
 	forbidden  bool // nothing may be loaded at all
+
+	// looksCut tells whether the target's rows are as a load of the source's leaves them if it is cut between shards.
+	looksCut func(source, held []row) bool
 }
 
 func readSource(w *warehouse, s shape, r request, user profile) *reading {

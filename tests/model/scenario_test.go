@@ -216,6 +216,7 @@ func (c *scenario) judge(r request, node *server, ended ending) (v verdict) {
 		c.t.note("%s", c.target.learnShape(c.t, node))
 	}
 	g := readSource(c.source, c.target.shape, r, c.user)
+	g.looksCut = func(source, held []row) bool { return c.target.looksCut(c.t, source, held) }
 	if !c.target.exists {
 		excuseMissingTable(g)
 	}

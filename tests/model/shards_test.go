@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/stretchr/testify/require"
@@ -133,4 +134,22 @@ func (p spreadPartition) describe(name string) (description string) {
 		}
 	}
 	return description
+}
+
+// looksCut is true if some shards have none of a folder's rows, and the others just their share.
+// Nothing tells that from a load that was cut short, whoever left it so.
+func (g *target) looksCut(t require.TestingT, source, held []row) bool {
+	byShard := groupBy(held, func(r row) string { return fmt.Sprint(r.shard) })
+	for _, rows := range byShard {
+		share := filter(source, func(r row) bool {
+			if g.shardingKey == randomKey {
+				return g.shape.covers(rows, r)
+			}
+			return g.shardOf(t, r) == rows[0].shard
+		})
+		if !g.shape.equal(share, rows) {
+			return false
+		}
+	}
+	return len(byShard) < len(g.shards)
 }
