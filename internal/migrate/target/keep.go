@@ -27,14 +27,6 @@ func (t *Target) versions(ctx context.Context, changes []*Change) (map[string]st
 	return versions, err
 }
 
-// Sync waits until the nodes have the rows that their other replicas have, so that they can be compared.
-func (t *Target) Sync(ctx context.Context) error {
-	if !t.table.Exists() {
-		return nil
-	}
-	return t.hosts.Sync(ctx, t.table.Stored)
-}
-
 // keepOthers copies the rows that are not in scope into staging, since only a
 // whole partition can be replaced at once.
 func (t *Target) keepOthers(ctx context.Context, b *compare.Batch, changes []*Change) error {

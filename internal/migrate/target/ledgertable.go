@@ -20,6 +20,8 @@ const (
 	ledgerClauses = " ORDER BY (target, partition) COMMENT 'What chroaring import --append has added, so that a rerun adds nothing twice'"
 )
 
+const mutationPatience = 5 * time.Minute
+
 func (t *Target) commonLedger() chsql.TableName {
 	return chsql.TableName{Database: t.table.Database, Table: commonLedger}
 }
@@ -135,7 +137,7 @@ func (t *Target) forget(ctx context.Context, conditions ...string) error {
 	if err := t.hosts.Alter(ctx, t.ledger(), "DELETE"+chsql.Where(conditions...)+" SETTINGS mutations_sync = 0"); err != nil || t.isDryRun() {
 		return err
 	}
-	for deadline := time.Now().Add(cleanUpTimeout); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(mutationPatience); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
 		if found, err := t.ownRecords(ctx, "mark", conditions...); len(found) == 0 {
 			return err
 		}

@@ -168,14 +168,6 @@ func (t *Target) insert(ctx context.Context, b *compare.Batch, change *Change) e
 	return t.session.Change(ctx, fmt.Sprintf("INSERT INTO %s (%s) %s", into, columns, rows))
 }
 
-// AwaitReplicas waits until each live replica has what the target has in some partitions.
-func (t *Target) AwaitReplicas(ctx context.Context, changes []*Change) error {
-	if len(changes) == 0 || t.isDryRun() {
-		return nil
-	}
-	return t.hosts.Spread(ctx, t.table.Stored, list.Map(changes, (*Change).partitionID))
-}
-
 // partitionOf names a partition by its ID. A script, which has staged nothing yet, names it by its key.
 func (t *Target) partitionOf(change *Change) string {
 	switch {

@@ -59,18 +59,6 @@ func (t *Target) dropStaging(ctx context.Context) error {
 // Rows must stay as they were inserted until they are verified.
 const neverMerge = "max_bytes_to_merge_at_max_space_in_pool = 0, parts_to_delay_insert = 1000000, parts_to_throw_insert = 1000000"
 
-// isStagingReplicated is true where any replica may be the one that runs the ALTER. Each
-// then has the staged parts, and takes them into the target without a copy.
-func (t *Target) isStagingReplicated() bool { return t.table.IsReplicated() && t.hosts.Broadcasts() }
-
-// awaitStaging waits until every replica that could publish has all that is staged.
-func (t *Target) awaitStaging(ctx context.Context) error {
-	if !t.isStagingReplicated() {
-		return nil
-	}
-	return t.hosts.Sync(ctx, t.staging())
-}
-
 // emptyStaging makes the staging table afresh.
 func (t *Target) emptyStaging(ctx context.Context) error {
 	if t.hasStaged {
