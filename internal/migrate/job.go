@@ -61,7 +61,7 @@ func open(ctx context.Context, client *clickhouse.Client, options ImportOptions,
 		return nil, err
 	}
 	j.Readers = j.Hosts.Readers
-	if err := j.acceptSourceTable(ctx, log); err != nil {
+	if err := acceptSourceTable(ctx, j.Session, j.Mapping.Source.Table, j.Mapping.Target, log); err != nil {
 		return nil, err
 	} else if err := j.Mapping.Route(j.Hosts.Weights); err != nil {
 		return nil, err

@@ -11,13 +11,12 @@ import (
 )
 
 // acceptSourceTable makes sure that a source which is a table has all of its rows, and that they are not the target's own.
-func (j *job) acceptSourceTable(ctx context.Context, log io.Writer) error {
-	from, to := j.Mapping.Source.Table, j.Mapping.Target
+func acceptSourceTable(ctx context.Context, session *clickhouse.Session, from, to *clickhouse.Table, log io.Writer) error {
 	if from == nil {
 		return nil
 	}
 	if from.Stored == to.Stored {
-		shared, err := j.Session.Rows(ctx, serversOf(from)+" INTERSECT "+serversOf(to))
+		shared, err := session.Rows(ctx, serversOf(from)+" INTERSECT "+serversOf(to))
 		if err != nil {
 			return err
 		} else if len(shared) > 0 {
@@ -27,7 +26,7 @@ func (j *job) acceptSourceTable(ctx context.Context, log io.Writer) error {
 	if !from.IsReplicated() {
 		return nil
 	}
-	hosts, err := cluster.Open(ctx, j.Session, from, log)
+	hosts, err := cluster.Open(ctx, session, from, log)
 	if err == nil {
 		err = hosts.Sync(ctx, from.Stored)
 	}

@@ -78,6 +78,15 @@ type Mapping struct {
 	slot   []Pair // for each folder name that the target keeps, its column
 }
 
+// routing deals rows to shards. A row's shard follows from its values, wherever
+// it is stored. It is part of its Place, so each shard's rows are compared and
+// decided on by themselves, and a rerun loads just the shards that a cut one left out.
+type routing struct {
+	shard string // the SQL for a row's shard, or "" if there is only one
+	mark  string // stands in a slot before the shard. It differs for other keys and weights
+	isAny bool   // the table lets a row be on any shard
+}
+
 // Reading is how the source's bitmaps are to be read.
 type Reading struct {
 	Format    formats.Format

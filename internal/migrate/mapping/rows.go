@@ -124,3 +124,15 @@ func (m *Mapping) converted(files []*source.File, hasBadRows bool, condition str
 	}
 	return fmt.Sprintf("%sSELECT %s\nFROM %s%s", m.WithDefaults(), chsql.Commas(append(selected, others...)), rows, chsql.Where(condition))
 }
+
+// Objection is the SQL, over Digested, for a message about a row that cannot just be set aside,
+// if there is one. Swapped keys spoil a whole column, of which only some rows show it.
+func (m *Mapping) Objection() string {
+	objection := "__altered"
+	for i, p := range m.Bitmaps {
+		if advice := keyAdvice[p.Format]; advice != "" {
+			objection = fmt.Sprintf("if(startsWith(__errors[%d], '%s'), __errors[%[1]d] || %[3]s, %s)", i+1, engine.Suspect, chsql.Quote(", in the column "+p.To.Name+". "+advice), objection)
+		}
+	}
+	return objection
+}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 
 	"github.com/chroaring/chroaring/formats"
-	"github.com/chroaring/chroaring/internal/chsql"
-	"github.com/chroaring/chroaring/internal/migrate/engine"
 )
 
 const mixedRows = `If only some rows are swapped, choose each row's format with --column, and mend small states member by member, as "Swapped keys" in docs/sources.md shows. `
@@ -26,16 +24,4 @@ func adviseSwap(swapped formats.Format, trusting string) string {
 
 func warnOfSwap(swapped formats.Format) string {
 	return fmt.Sprintf("--format %v swaps the keys of every large row, sound or not. %sIf the IDs are as this format reads them, pass --trust-keys", swapped, mixedRows)
-}
-
-// Objection is the SQL, over Digested, for a message about a row that cannot just be set aside,
-// if there is one. Swapped keys spoil a whole column, of which only some rows show it.
-func (m *Mapping) Objection() string {
-	objection := "__altered"
-	for i, p := range m.Bitmaps {
-		if advice := keyAdvice[p.Format]; advice != "" {
-			objection = fmt.Sprintf("if(startsWith(__errors[%d], '%s'), __errors[%[1]d] || %[3]s, %s)", i+1, engine.Suspect, chsql.Quote(", in the column "+p.To.Name+". "+advice), objection)
-		}
-	}
-	return objection
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,9 +23,6 @@ const lockPatience = 5 * time.Second
 
 // This gives a row only once a second, since each would cross the network.
 const quietlyEndless = "SELECT number FROM numbers() WHERE sleepEachRow(0.05) + number % 20 = 0"
-
-// ErrLockLost ends an import that can no longer be sure to be the only one.
-var ErrLockLost = errors.New("the import lost its lock")
 
 // guard is one of the things that keep other imports out. It calls lose if it ends before it is released.
 type guard func(ctx context.Context, lose func(error)) (release func(), err error)

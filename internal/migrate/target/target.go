@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,9 @@ import (
 	"github.com/chroaring/chroaring/internal/migrate/compare"
 	"github.com/chroaring/chroaring/internal/migrate/mapping"
 )
+
+// ErrLockLost ends an import that can no longer be sure to be the only one.
+var ErrLockLost = errors.New("the import lost its lock")
 
 // Target is a table to import into.
 type Target struct {
