@@ -72,6 +72,15 @@ func (s *Session) At(ctx context.Context, address string) (*Session, error) {
 // Value returns the value that the session's queries have for a setting.
 func (s *Session) Value(name string) string { return cmp.Or(s.settings[name], s.profile[name].value) }
 
+// ForOtherNodes returns more for the SETTINGS of a query that other nodes run.
+// They would apply the profile's compatibility over all that we have undone.
+func (s *Session) ForOtherNodes() string {
+	if s.Value("compatibility") == s.chosen["compatibility"] {
+		return ""
+	}
+	return ", compatibility = ''"
+}
+
 // Require applies settings that results depend on, where the server has them.
 // It fails, naming the setting, if the user may not change one.
 func (s *Session) Require(settings Settings) error {

@@ -64,7 +64,7 @@ func Verify(ctx context.Context, client *clickhouse.Client, options Options, out
 
 // addAbsentFolders brings in the days that only the target has, if the path and --where could match them.
 func (j *job) addAbsentFolders(ctx context.Context) error {
-	query := j.Mapping.SlotQuery()
+	query := j.Mapping.SlotQuery(func(query string) string { return j.Hosts.On(j.Readers, query) })
 	if query == "" {
 		return nil
 	}

@@ -47,6 +47,8 @@ func TestAccess(t *testing.T) {
 		s.as("verifier").verifyFails("DIFFERENT")
 		s.as(user).imports("--replace")
 		s.as("verifier").verifies()
+		s.as(user).verifies()
+		s.as(user).imports("--from", "DB.tags", "--to", "DB.copy", "--create")
 		require.Equal(s.t, "1 0 [4] 1, 2 0 [3] 1, 2 1 [3] 1", s.on(1, 2).rows("tags"))
 	}
 	for _, user := range []string{"importer", "odd"} {

@@ -73,10 +73,7 @@ func (h *Hosts) on(nodes []*Node, columns, query string) string {
 		settings += fmt.Sprint(", skip_unavailable_shards = ", h.skipsShards)
 		condition = fmt.Sprintf("%s AND (SELECT throwIf(NOT %s, %s)) = 0", among(wanted), among(allowed), chsql.Quote(staleReplica))
 	}
-	if h.session.Value("compatibility") != h.session.Chosen("compatibility") { // the other nodes would apply it over all that we have undone
-		settings += ", compatibility = ''"
-	}
-	return fmt.Sprintf("SELECT %s FROM %s(%s, view(SELECT * FROM (%s) WHERE %s)) SETTINGS %s", columns, function, chsql.Quote(h.Table.Cluster), query, condition, settings)
+	return fmt.Sprintf("SELECT %s FROM %s(%s, view(SELECT * FROM (%s) WHERE %s)) SETTINGS %s", columns, function, chsql.Quote(h.Table.Cluster), query, condition, settings+h.session.ForOtherNodes())
 }
 
 // liveOffset is a position in a shard's list of replicas at which every shard has a live one, if there is such.

@@ -128,12 +128,13 @@ func (m *Mapping) faultCollisions(p Pair, i int) {
 }
 
 // SlotQuery returns a query for the slots that the target has, or "" if it keeps no folder. Its rows are for Unplaced.
-func (m *Mapping) SlotQuery() string {
+func (m *Mapping) SlotQuery(onShards func(query string) string) string {
 	if len(m.slot) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("SELECT %s FROM (SELECT DISTINCT %s FROM %s)",
-		chsql.Commas(list.Map(m.slot, func(p Pair) string { return clickhouse.NullableCell(p.Name()) })), Names(m.slot), m.Target.SQL())
+	distinct := "SELECT DISTINCT " + Names(m.slot) + " FROM "
+	return fmt.Sprintf("SELECT %s FROM (%s(%s))",
+		chsql.Commas(list.Map(m.slot, func(p Pair) string { return clickhouse.NullableCell(p.Name()) })), distinct, onShards(distinct+m.Target.Stored.SQL()))
 }
 
 // Unplaced returns the slots that none of the source's folders has, as the values of folders that would.

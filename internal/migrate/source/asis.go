@@ -48,6 +48,9 @@ func (s *Source) openAsItIs(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if sql += clickhouse.EveryShard; s.Table != nil && s.Table.Cluster != "" {
+		sql += s.session.ForOtherNodes()
+	}
 	layout := new(Layout)
 	selected := []string{"'' AS __file"}
 	for i, c := range columns {
@@ -57,7 +60,7 @@ func (s *Source) openAsItIs(ctx context.Context) (err error) {
 		}
 	}
 	layout.read = func([]string) string {
-		return "(SELECT " + chsql.Commas(selected) + " FROM " + sql + clickhouse.EveryShard + ")"
+		return "(SELECT " + chsql.Commas(selected) + " FROM " + sql + ")"
 	}
 	folder := &Folder{Number: 1}
 	folder.Files = []*File{{Folder: folder, layout: layout}}
