@@ -69,6 +69,12 @@ func (s *Session) At(ctx context.Context, address string) (*Session, error) {
 	return peer, err
 }
 
+// Knows is true if the server has a setting.
+func (s *Session) Knows(name string) bool {
+	_, exists := s.profile[name]
+	return exists
+}
+
 // Value returns the value that the session's queries have for a setting.
 func (s *Session) Value(name string) string { return cmp.Or(s.settings[name], s.profile[name].value) }
 

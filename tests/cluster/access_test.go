@@ -65,13 +65,24 @@ func TestAccess(t *testing.T) {
 	s.run("the profile of the cluster's own user", func(s site) {
 		s.distribute(replicated, harness.Sharded, "tag")
 		s.write(day1, "0=1", "1=2")
-		last := s.Shards[1][1]
-		users, err := os.ReadFile(filepath.Join(last.Dir, "users.xml"))
+		s.imports()
+		s.on(2, 1).exec("DELETE FROM DB.local WHERE tag = 1")
+		other := s.Shards[1][0]
+		users, err := os.ReadFile(filepath.Join(other.Dir, "users.xml"))
 		require.NoError(s.t, err)
-		changed := strings.Replace(string(users), "<profiles><default/>", "<profiles><default><apply_deleted_mask>0</apply_deleted_mask></default>", 1)
-		require.NoError(s.t, os.WriteFile(filepath.Join(last.Dir, "users.xml"), []byte(changed), 0o644))
-		last.Exec(s.t, "SYSTEM RELOAD CONFIG")
-		require.NoError(s.t, s.node.Restart()) // its open connections have the old profile
-		s.on(1, 1).importFails("the cluster's user has apply_deleted_mask = '0'")
+		setProfile := func(elements string) site {
+			changed := strings.Replace(string(users), "<profiles><default/>", "<profiles><default>"+elements+"</default>", 1)
+			require.NoError(s.t, os.WriteFile(filepath.Join(other.Dir, "users.xml"), []byte(changed), 0o644))
+			other.Exec(s.t, "SYSTEM RELOAD CONFIG")
+			require.NoError(s.t, s.node.Restart()) // its open connections have the old profile
+			s.waitFor("(SELECT NOT max(is_readonly) FROM system.replicas)")
+			return s.on(1, 1)
+		}
+		// With this, the deleted row would seem to be there still.
+		const showsDeletedRows = "<apply_deleted_mask>0</apply_deleted_mask>"
+		require.Contains(s.t, setProfile(showsDeletedRows).imports(), "already on shard 1")
+		s.requireShards("1 0 [1] 1")
+		require.Equal(s.t, "1 1 [2] 1", s.on(2, 2).rows("local"))
+		setProfile(showsDeletedRows + "<constraints><apply_deleted_mask><readonly/></apply_deleted_mask></constraints>").importFails("the cluster's user has apply_deleted_mask = '0'")
 	})
 }

@@ -97,10 +97,8 @@ func (h *Hosts) change(ctx context.Context, nodes []*Node, head string, tail fun
 	if h.session.Script != nil {
 		return fmt.Errorf("%s is not defined alike on all nodes, so no script for one server can load it; leave out --dry-run", h.Table.Stored)
 	}
-	for _, node := range h.Live() {
-		if err := h.connect(ctx, node); err != nil {
-			return fmt.Errorf("ON CLUSTER is off, or %s is not defined alike on all nodes, so the command needs a connection to %s, as the same user: %w", h.Table.Stored, node, err)
-		}
+	if _, err := h.Connections(ctx); err != nil {
+		return err
 	}
 	for _, node := range nodes {
 		h.peers[node.Number].IDPrefix = h.session.IDPrefix
@@ -109,6 +107,17 @@ func (h *Hosts) change(ctx context.Context, nodes []*Node, head string, tail fun
 		}
 	}
 	return nil
+}
+
+// Connections returns one to each live node, if statements have been found to need those.
+func (h *Hosts) Connections(ctx context.Context) (sessions []*clickhouse.Session, err error) {
+	for _, node := range list.Filter(h.Live(), func(*Node) bool { return h.isDirect }) {
+		if err := h.connect(ctx, node); err != nil {
+			return nil, fmt.Errorf("ON CLUSTER is off, or %s is not defined alike on all nodes, so the command needs a connection to %s, as the same user: %w", h.Table.Stored, node, err)
+		}
+		sessions = append(sessions, h.peers[node.Number])
+	}
+	return sessions, nil
 }
 
 func (h *Hosts) queue(ctx context.Context, statement string) error {

@@ -59,6 +59,7 @@ type Hosts struct {
 	session     *clickhouse.Session
 	outsider    string // what the connected server calls itself, if it is none of the nodes
 	isDirect    bool   // statements need a connection to each node
+	resets      string // more settings for each query on other nodes
 	skipsShards bool
 	hasUsedDDL  bool
 	peers       map[int]*clickhouse.Session // by the node's number

@@ -18,7 +18,7 @@ func Open(ctx context.Context, session *clickhouse.Session, table *clickhouse.Ta
 	if h.IsDistributed() {
 		if err := h.findNodes(ctx); err != nil {
 			return nil, err
-		} else if err := h.refuseProfiles(ctx); err != nil {
+		} else if err := h.undoProfiles(ctx); err != nil {
 			return nil, err
 		}
 	}

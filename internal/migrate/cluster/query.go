@@ -73,7 +73,7 @@ func (h *Hosts) on(nodes []*Node, columns, query string) string {
 		settings += fmt.Sprint(", skip_unavailable_shards = ", h.skipsShards)
 		condition = fmt.Sprintf("%s AND (SELECT throwIf(NOT %s, %s)) = 0", among(wanted), among(allowed), chsql.Quote(staleReplica))
 	}
-	return fmt.Sprintf("SELECT %s FROM %s(%s, view(SELECT * FROM (%s) WHERE %s)) SETTINGS %s", columns, function, chsql.Quote(h.Table.Cluster), query, condition, settings+h.session.ForOtherNodes())
+	return fmt.Sprintf("SELECT %s FROM %s(%s, view(SELECT * FROM (%s) WHERE %s)) SETTINGS %s", columns, function, chsql.Quote(h.Table.Cluster), query, condition, settings+h.session.ForOtherNodes()+h.resets)
 }
 
 // liveOffset is a position in a shard's list of replicas at which every shard has a live one, if there is such.

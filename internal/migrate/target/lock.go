@@ -56,7 +56,7 @@ func (t *Target) lockID() string {
 // query: no two queries may share an ID, and one ends when its client dies.
 func (t *Target) lockServer(ctx context.Context, lose func(error)) (release func(), err error) {
 	for deadline := time.Now().Add(lockPatience); ; time.Sleep(50 * time.Millisecond) {
-		if release, err = t.hold(ctx, t.lockID(), clickhouse.Endless, lose); !clickhouse.IsCode(err, proto.ErrQueryWithSameIDIsAlreadyRunning) || ctx.Err() != nil {
+		if release, err = hold(ctx, t.session, t.lockID(), clickhouse.Endless, lose); !clickhouse.IsCode(err, proto.ErrQueryWithSameIDIsAlreadyRunning) || ctx.Err() != nil {
 			break
 		}
 		if time.Now().After(deadline) {
@@ -87,8 +87,7 @@ func (t *Target) lockNodes(ctx context.Context, _ func(error)) (release func(), 
 	own := t.lockID() + "-" + rand.Text()
 	release = func() {}
 	if t.hosts.IsDistributed() {
-		// It ends if any node dies. That is no reason to stop, and our own server's lock still shows.
-		if release, err = t.hold(ctx, own, t.hosts.On(t.hosts.Live(), quietlyEndless), func(error) {}); err != nil {
+		if release, err = t.show(ctx, own); err != nil {
 			return nil, err
 		}
 	}
@@ -120,14 +119,44 @@ func (t *Target) lockNodes(ctx context.Context, _ func(error)) (release func(), 
 	}
 }
 
+// show starts an endless query on each node. One ends if a node dies, which is no reason to stop: our own server's lock still shows.
+func (t *Target) show(ctx context.Context, id string) (release func(), err error) {
+	if !t.table.IsReplicated() && !t.hosts.InReplicatedDatabase() { // then there may be no ON CLUSTER, which this finds out
+		if err := t.hosts.Drain(ctx, t.staging()); err != nil {
+			return nil, err
+		}
+	}
+	// Stopping a query through another node drops that one's connections, which an embedded ClickHouse does not survive.
+	sessions, err := t.hosts.Connections(ctx)
+	query := quietlyEndless
+	if err == nil && len(sessions) == 0 {
+		sessions, query = []*clickhouse.Session{t.session}, t.hosts.On(t.hosts.Live(), query)
+	}
+	var releases []func()
+	release = func() {
+		for _, release := range releases {
+			release()
+		}
+	}
+	for _, session := range sessions {
+		stop, err := hold(ctx, session, id, query, func(error) {})
+		if err != nil {
+			release()
+			return nil, err
+		}
+		releases = append(releases, stop)
+	}
+	return release, err
+}
+
 // hold starts an endless query.
-func (t *Target) hold(ctx context.Context, id, query string, lose func(error)) (release func(), err error) {
+func hold(ctx context.Context, session *clickhouse.Session, id, query string, lose func(error)) (release func(), err error) {
 	// The lock must outlast Ctrl-C, for the clean-up.
 	holding, stop := context.WithCancel(context.WithoutCancel(ctx))
 	acquired, ended := make(chan struct{}), make(chan error, 1)
 	var running sync.WaitGroup
 	running.Go(func() {
-		ended <- cmp.Or(t.session.Hold(holding, id, query, sync.OnceFunc(func() { close(acquired) })), ErrLockLost)
+		ended <- cmp.Or(session.Hold(holding, id, query, sync.OnceFunc(func() { close(acquired) })), ErrLockLost)
 	})
 	select {
 	case <-acquired:
