@@ -25,9 +25,9 @@ func (h *Hosts) Sync(ctx context.Context, table chsql.TableName) error {
 	})
 }
 
-// Spread is Sync in some partitions, and for every live replica, whether or not it is one of the nodes.
-func (h *Hosts) Spread(ctx context.Context, table chsql.TableName, partitionIDs []string) error {
-	return h.await(ctx, table, func(_, id string, _ int) bool { return id == "" || slices.Contains(partitionIDs, id) })
+// Spread is Sync in some partitions of the stored table, and for every live replica, whether or not it is one of the nodes.
+func (h *Hosts) Spread(ctx context.Context, partitionIDs []string) error {
+	return h.await(ctx, h.Table.Stored, func(_, id string, _ int) bool { return id == "" || slices.Contains(partitionIDs, id) })
 }
 
 func (h *Hosts) await(ctx context.Context, table chsql.TableName, matters taskFilter) error {

@@ -70,9 +70,10 @@ type Hosts struct {
 func (h *Hosts) Live() []*Node { return list.Filter(h.Nodes, func(n *Node) bool { return n.IsLive }) }
 
 // Shards returns the nodes, shard by shard.
-func (h *Hosts) Shards() [][]*Node { return byShard(h.Nodes) }
+func (h *Hosts) Shards() [][]*Node { return ByShard(h.Nodes) }
 
-func byShard(nodes []*Node) [][]*Node {
+// ByShard sorts some nodes by their shard.
+func ByShard(nodes []*Node) [][]*Node {
 	return list.GroupBy(nodes, func(n *Node) int { return n.Shard })
 }
 
@@ -86,7 +87,7 @@ func (h *Hosts) Copies() []*Node {
 
 // Lanes sorts nodes into lists that have one of each shard. Each node is in at least one.
 func Lanes(nodes []*Node) (lanes [][]*Node) {
-	shards := byShard(nodes)
+	shards := ByShard(nodes)
 	for i := range slices.Max(list.Map(shards, func(replicas []*Node) int { return len(replicas) })) {
 		lanes = append(lanes, list.Map(shards, func(replicas []*Node) *Node { return replicas[min(i, len(replicas)-1)] }))
 	}

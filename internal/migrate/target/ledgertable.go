@@ -46,11 +46,11 @@ func (t *Target) openLedger(ctx context.Context) (err error) {
 	if !t.hosts.IsShared() {
 		return nil
 	}
-	holders, err := t.hosts.Rows(ctx, t.hosts.Live(), "SELECT name FROM system.tables WHERE "+t.ledger().Is("name"))
-	if t.hasLedger = len(holders) == len(t.hosts.Live()); err != nil || t.isDryRun() {
+	holders, err := t.holders(ctx, t.ledger())
+	if t.hasLedger = holders == len(t.hosts.Live()); err != nil || t.isDryRun() {
 		return err
 	}
-	exists := len(holders) > 0
+	exists := holders > 0
 	if !exists {
 		exists, err = t.hosts.HasReplicasElsewhere(ctx, t.ledger().Table)
 	}

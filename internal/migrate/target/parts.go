@@ -92,7 +92,7 @@ func (t *Target) arrivals(ctx context.Context, change *Change, sent parts) (text
 	shards := make([][]string, len(states))
 	asking := *t
 	asking.hosts = t.hosts.Lenient()
-	for _, nodes := range list.GroupBy(t.hosts.Copies(), func(n *cluster.Node) int { return n.Shard }) {
+	for _, nodes := range cluster.ByShard(t.hosts.Copies()) {
 		lacking, err := asking.withoutTheirParts(ctx, nodes, []*Change{change}, sent)
 		state := len(lacking)
 		if answers, _ := asking.hosts.Rows(ctx, nodes, "SELECT 1 AS up"); err != nil || len(answers) < len(nodes) {

@@ -42,7 +42,7 @@ func (t *Target) markHolder() chsql.TableName {
 
 // settle deals with the partitions that are still staged after publishing began.
 func (t *Target) settle(ctx context.Context) error {
-	if found, err := t.has(ctx, t.hosts.Live(), t.markHolder()); !found {
+	if holders, err := t.holders(ctx, t.markHolder()); holders == 0 {
 		return err
 	} else if err := t.hosts.Drain(ctx, t.staging()); err != nil {
 		return err

@@ -31,5 +31,5 @@ func (t *Target) AwaitReplicas(ctx context.Context, changes []*Change) error {
 	if len(changes) == 0 || t.isDryRun() {
 		return nil
 	}
-	return t.hosts.Spread(ctx, t.table.Stored, list.Map(changes, (*Change).partitionID))
+	return t.hosts.Spread(ctx, list.Map(changes, (*Change).partitionID))
 }

@@ -163,8 +163,8 @@ func (t *Target) refuse(ctx context.Context, changes []*Change, query, reason st
 	return err
 }
 
-// has is true if any of some nodes has a table.
-func (t *Target) has(ctx context.Context, nodes []*cluster.Node, table chsql.TableName) (bool, error) {
-	found, err := t.hosts.Rows(ctx, nodes, "SELECT name FROM system.tables WHERE "+table.Is("name"))
-	return len(found) > 0, err
+// holders counts the live nodes that have a table.
+func (t *Target) holders(ctx context.Context, table chsql.TableName) (int, error) {
+	found, err := t.hosts.Rows(ctx, t.hosts.Live(), "SELECT name FROM system.tables WHERE "+table.Is("name"))
+	return len(found), err
 }
